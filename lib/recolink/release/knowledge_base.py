@@ -95,9 +95,12 @@ class Titles(NamedTuple):
 
     def resolve_typed(self, titles: Iterable[str]) -> Array:
         """The same for titles as people write them: with underscores, or a small first letter."""
-        spelt = [tidy_title(title.replace("_", " ")) for title in titles]
-        exact, capitalised = (self.resolve(pa.array(form, pa.string())) for form in (spelt, map(upper_first, spelt)))
-        return np.where(exact >= 0, exact, capitalised)
+        typed = [tidy_title(title).encode(errors="replace").decode() for title in titles]
+        spaced = [tidy_title(title.replace("_", " ")) for title in typed]
+        entities = np.full(len(typed), -1, np.int32)
+        for form in (typed, spaced, map(upper_first, spaced)):  # An own entity's title may have a real underscore.
+            entities = np.where(entities >= 0, entities, self.resolve(pa.array(form, pa.string())))
+        return entities
 
 
 def title_keys(titles: pa.Array) -> Array:

@@ -10,7 +10,6 @@ from recolink.compiled import Array
 from recolink.release.arrays import open_group
 from recolink.release.knowledge_base import Entities, Lists, Titles
 from recolink.storage import Location
-from recolink.text.titles import tidy_title, upper_first
 
 
 def entities_by(release: Location, column: str, values: Iterable[str]) -> Array:
@@ -24,19 +23,9 @@ def entities_by(release: Location, column: str, values: Iterable[str]) -> Array:
     return pc.indices_nonzero(pc.is_in(stored, wanted)).to_numpy().astype(np.int64)
 
 
-def resolve_titles(titles: Titles, wanted: Iterable[str]) -> Array:
-    """The entity of each title or redirect as a user may type it, with underscores or a small first letter, or -1."""
-    typed = [tidy_title(title).encode(errors="replace").decode() for title in wanted]
-    spaced = [tidy_title(title.replace("_", " ")) for title in typed]
-    entities = np.full(len(typed), -1)
-    for form in (typed, spaced, map(upper_first, spaced)):
-        entities = np.where(entities >= 0, entities, titles.resolve(pa.array(form, pa.string())))
-    return entities
-
-
 def find_entity(release: Location, wanted: str) -> Array | None:
     """By title, own id or QID, as an array of one."""
-    by_title = resolve_titles(Titles.open(release), [wanted])
+    by_title = Titles.open(release).resolve_typed([wanted])
     if by_title[0] >= 0:
         return by_title
     found = (entities_by(release, column, [wanted.strip()]) for column in ("own_id", "qid"))

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from recolink.records import Reject
 from recolink.release.knowledge_base import Titles
-from recolink.release.lookup import resolve_titles
 from recolink.sources.deny_list import Denied
 from recolink.sources.gold.annotations import title_of
 from recolink.sources.own_entities import OwnEntity
@@ -47,7 +46,7 @@ class OwnList:
 
     def _place(self, entities: list[OwnEntity], known: Known, next_id: int) -> Iterator[Placed]:
         same = known.entities([entity.same_as for entity in entities])
-        taken = resolve_titles(known.titles, [entity.name for entity in entities]) >= 0
+        taken = known.titles.resolve_typed(entity.name for entity in entities) >= 0
         related = iter(known.entities([title for entity in entities for title in entity.related]))
         names = Counter(entity.name for entity, existing in zip(entities, same, strict=True) if existing < 0)
         claimed: set[int] = set()
@@ -94,7 +93,7 @@ class Known(NamedTuple):
 
     def entities(self, references: list[str]) -> list[int]:
         """For each title, Wikipedia address or QID, its entity or -1."""
-        by_title = resolve_titles(self.titles, [title_of(reference) or "" for reference in references]).tolist()
+        by_title = self.titles.resolve_typed(title_of(reference) or "" for reference in references).tolist()
         return [self.by_qid.get(qid_in(text), entity) for text, entity in zip(references, by_title, strict=True)]
 
 
