@@ -4,8 +4,8 @@ from xml.sax.saxutils import escape
 
 import numpy as np
 import pytest
-from deltalake import DeltaTable
 
+from crawls import rows_of
 from recolink.cli import main
 from recolink.release.home import Home
 from recolink.text import names
@@ -50,8 +50,7 @@ def build(folder, parts, *options):
     inputs = ["--wikipedia", str(folder / "dump"), "--aliases", str(folder / "aliases.tsv")]
     assert main(["build-kb", "--home", str(folder / "home"), *inputs, "--set", "kb.gate_share=0", *options]) == 0
     made = Home.at(folder / "home").latest_build()
-    tables = {name: DeltaTable(str(made.folder / name)).to_pyarrow_table().to_pylist() for name in TABLES}
-    return {name: sorted(rows, key=repr) for name, rows in tables.items()} | {"counts": made.counts("tables")}
+    return {name: rows_of(str(made.folder / name)) for name in TABLES} | {"counts": made.counts("tables")}
 
 
 @pytest.fixture(scope="module")

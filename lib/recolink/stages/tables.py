@@ -21,6 +21,8 @@ from recolink.tables.titles import write_titles
 from recolink.tables.words import write_words
 from recolink.text.language import language_of
 
+_REDIRECTS_A_TASK = 1_000_000
+
 
 def corpus_of(build: Build, kb: KbSettings, counts: Counts | None = None) -> Corpus:
     counts = counts or build.counts("tables")
@@ -38,7 +40,9 @@ def run(job: Job) -> Counts:
 
     def redirects_and_titles() -> None:
         counts["redirects"] = write_redirects(followed, entities, folder)
-        write_titles(entities, REDIRECTS.read(spark, folder), counts["entities"] + counts["redirects"], corpus.arrays)
+        # Spark would cut even a small table into a task for each core, far lighter than those of the entities.
+        redirects = REDIRECTS.read(spark, folder).coalesce(1 + counts["redirects"] // _REDIRECTS_A_TASK)
+        write_titles(entities, redirects, counts["entities"] + counts["redirects"], corpus.arrays)
 
     concurrently(redirects_and_titles, lambda: write_words(articles, corpus))
     counts["names"], *_ = concurrently(
