@@ -22,6 +22,9 @@ from recolink.errors import RecolinkError
 _URI = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+://")
 _PASSWORD = re.compile(r"^([a-zA-Z][a-zA-Z0-9+.-]+://)[^/@:]*:(?!\d+/)[^@]*@")
 _WILDCARD = re.compile(r"[*?\[]")
+_BUFFER_BYTES = 8 << 20
+_LARGEST_S3_COPY = 5 * 10**9
+"""pyarrow moves an object with one CopyObject request, which Amazon refuses for a larger one."""
 
 
 @cache
@@ -116,21 +119,26 @@ class Location:
         filesystem, path = self.resolve()
         return filesystem.open_input_file(path)
 
+    def make_folder(self) -> None:
+        filesystem, path = self.resolve()
+        if filesystem.type_name not in ("s3", "gcs"):  # These have no folders, and an empty object would stand in.
+            filesystem.create_dir(path)
+
+    def open_to_write(self) -> pa.NativeFile:
+        """For a file that no reader looks at until it is closed. Otherwise use `create`."""
+        self.parent.make_folder()
+        filesystem, path = self.resolve()
+        return filesystem.open_output_stream(path, compression=None)
+
     @contextmanager
     def create(self) -> Iterator[pa.NativeFile]:
         """Write a file that readers see whole or not at all."""
-        filesystem, path = self.resolve()
-        if filesystem.type_name not in ("s3", "gcs"):  # These have no folders, and an empty object would stand in.
-            filesystem.create_dir(path.rpartition("/")[0])
-        draft = f"{path}.{uuid.uuid4().hex}.tmp"
-        try:
-            with filesystem.open_output_stream(draft, compression=None) as stream:
+        draft = Location(f"{self}.{uuid.uuid4().hex}.tmp")
+        with draft._deleted_on_failure():
+            with draft.open_to_write() as stream:
                 yield stream
-            filesystem.move(draft, path)
-        except BaseException:
-            with suppress(OSError):
-                filesystem.delete_file(draft)
-            raise
+                size = stream.tell()
+            draft._rename(self, size)
 
     def read_bytes(self) -> bytes:
         with self.open() as stream:
@@ -151,15 +159,34 @@ class Location:
 
     def copy_to(self, target: Location) -> None:
         with self.open() as source, target.create() as stream:
-            stream.upload(source, buffer_size=8 << 20)
+            stream.upload(source, buffer_size=_BUFFER_BYTES)
 
     def move_to(self, target: Location) -> None:
-        if self.is_local and target.is_local:
-            Path(target.parent.uri).mkdir(parents=True, exist_ok=True)
-            Path(self.uri).replace(target.uri)
+        if self.resolve()[0] == target.resolve()[0]:
+            target.parent.make_folder()
+            self._rename(target, self.info().size)
         else:
             self.copy_to(target)
             self.delete()
+
+    def _rename(self, target: Location, size: int) -> None:
+        filesystem, path = self.resolve()
+        if filesystem.type_name != "s3" or size <= _LARGEST_S3_COPY:
+            filesystem.move(path, target.resolve()[1])
+            return
+        # An upload shows only once it is closed, but pyarrow closes a failed one too.
+        with self.open() as source, target._deleted_on_failure(), target.open_to_write() as stream:
+            stream.upload(source, buffer_size=_BUFFER_BYTES)
+        self.delete()
+
+    @contextmanager
+    def _deleted_on_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException:
+            with suppress(OSError):
+                self.delete()
+            raise
 
     def delete(self) -> None:
         """Remove this file or folder, if it is there."""

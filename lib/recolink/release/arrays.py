@@ -68,7 +68,7 @@ def _pieces(schema: pa.Schema, tables: Iterable[pa.Table]) -> Iterator[tuple[str
                 yield name, np.ascontiguousarray(values)
                 if offsets is not None and name in written:
                     if written[name] + len(values) >= 2**32:
-                        raise RecolinkError(f"{name}: over 4 GB in one column; lower its limit in the kb settings")
+                        raise RecolinkError(f"{name}: over 4 billion values; lower its limit in the kb settings")
                     yield name + _OFFSETS, offsets[1:].astype(np.uint32) + np.uint32(written[name])
                     written[name] += len(values)
 

@@ -11,7 +11,7 @@ from recolink.sources.streams import retried
 from recolink.storage import Location
 from recolink.tables.output import TABLES
 from recolink.tables.output.journal import Batch
-from recolink.tables.output.parts import Part, make_folder
+from recolink.tables.output.parts import Part
 
 _APP_ID = "recolink"
 _MOVES_AT_ONCE = 32
@@ -26,7 +26,7 @@ def create_tables(output: Location, output_format: str) -> None:
     for name, schema in TABLES.items():
         if output_format == "jsonl":
             (output / name / "_delta_log").delete()  # Of a command that failed before its first batch.
-            make_folder(output / name)
+            (output / name).make_folder()
             continue
         from deltalake import DeltaTable
 
@@ -76,12 +76,10 @@ def _commit_delta(parts: list[Part], work: Location, folder: Location, number: i
 
 
 def _move(parts: list[Part], work: Location, folder: Location) -> None:
-    filesystem, _ = folder.resolve()
-
     def move(part: Part) -> None:
         source, target = work / part.name, folder / part.name
         if source.exists():
-            filesystem.move(source.resolve()[1], target.resolve()[1])
+            source.move_to(target)
         elif not target.exists():
             raise RecolinkError(f"{source}: was written, and is gone; link into a new folder")
 

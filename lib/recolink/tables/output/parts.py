@@ -75,9 +75,7 @@ class PartWriter:
 
     def _open(self) -> pa.NativeFile:
         if self._stream is None:
-            make_folder(self._file.parent)
-            filesystem, path = self._file.resolve()
-            self._stream = filesystem.open_output_stream(path, compression=None)
+            self._stream = self._file.open_to_write()
         return self._stream
 
     def _write_row_group(self) -> None:
@@ -99,12 +97,6 @@ def merge_small(parts: list[Part], work: Location, output_format: str) -> list[P
             own = list(filter(None, [writer.finish()]))
         merged += own
     return merged
-
-
-def make_folder(folder: Location) -> None:
-    filesystem, path = folder.resolve()
-    if filesystem.type_name not in ("s3", "gcs"):  # These have no folders.
-        filesystem.create_dir(path)
 
 
 def _json_lines(rows: pa.Table) -> bytes:
