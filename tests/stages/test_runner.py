@@ -69,6 +69,22 @@ def test_a_changed_setting_reruns_from_its_stage(pipeline):
     assert pipeline("train", "--set", "train.rounds=0") == ["features", "rank_0", "calibrate", *RELEASE]
 
 
+def test_another_spelling_of_a_path_resumes_the_same_build(pipeline, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert pipeline("build-kb", "--wikipedia", pipeline.dump) == ["parse", "tables"]
+    assert pipeline("build-kb", "--wikipedia", "./dump.xml") == []
+
+
+def test_an_upgrade_keeps_no_old_result(pipeline, monkeypatch):
+    pipeline.run()
+    old = pipeline.jobs["assemble"]
+    monkeypatch.setattr(runner, "VERSION", "99.0")
+    assert pipeline("train", "--set", "train.rounds=1") == STAGES[2:]
+    assert pipeline.jobs["assemble"].fingerprint != old.fingerprint
+    assert pipeline.run() == STAGES
+    assert pipeline.jobs["tables"].build != old.build
+
+
 def test_a_stage_needs_the_one_before(pipeline, capsys):
     pipeline("build-kb", "--wikipedia", pipeline.dump)
     assert pipeline("stage", "rank", "--round", 0, status=1) == []

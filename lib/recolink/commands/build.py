@@ -1,6 +1,7 @@
 """The commands that run a range of stages."""
 
 import argparse
+import logging
 from collections.abc import Iterable
 
 from recolink import pipeline
@@ -10,6 +11,9 @@ from recolink.errors import RecolinkError
 from recolink.release.home import Build, Home
 from recolink.settings import Settings
 from recolink.stages.runner import as_built, new_build, run_stages
+from recolink.version import VERSION
+
+log = logging.getLogger(__name__)
 
 
 def register(commands: Commands) -> None:
@@ -101,6 +105,8 @@ def _latest(settings: Settings) -> tuple[Settings, Build]:
     """The latest build, and the settings with those that its tables were made with."""
     build = Home.at(settings.home).latest_build()
     built = as_built(settings, build, pipeline.BUILD)
+    if (version := build.finished("tables").get("version")) != VERSION:
+        log.warning("The tables are from recolink %s. `recolink build-kb` makes them anew with %s.", version, VERSION)
     for name in settings.kb.model_fields_set:
         if getattr(settings.kb, name) != getattr(built.kb, name):
             raise RecolinkError(f"kb.{name}: the latest build was made with another value; run `recolink build-kb`")

@@ -8,6 +8,7 @@ from typing import Any
 from recolink.errors import RecolinkError
 from recolink.release.home import FORMAT_VERSION, check_format
 from recolink.storage import Location
+from recolink.version import VERSION
 
 
 @dataclass(frozen=True)
@@ -47,4 +48,4 @@ class Manifest:
             raise RecolinkError(f"{file}: damaged; it has no {error}") from None
 
     def write(self, folder: Location) -> None:
-        (folder / "manifest.json").write_json({"format": FORMAT_VERSION, **asdict(self)})
+        (folder / "manifest.json").write_json({"format": FORMAT_VERSION, "version": VERSION, **asdict(self)})

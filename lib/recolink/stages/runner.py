@@ -13,14 +13,16 @@ from recolink.release.home import Build, Home
 from recolink.release.lock import exclusive
 from recolink.release.remembered import recall_own
 from recolink.settings import Settings
+from recolink.settings.section import Section
 from recolink.stages.job import Counts, Job
 from recolink.storage import Location
+from recolink.version import VERSION
 
 log = logging.getLogger(__name__)
 
 
 def new_build(settings: Settings) -> Build:
-    """The build for these dumps and settings. The same ones give the same build, which resumes."""
+    """The build for these dumps and settings. To one version, the same ones give the same build, which resumes."""
     return Home.at(settings.home).build(_digest([_inputs(stage, settings) for stage in BUILD]))
 
 
@@ -70,6 +72,7 @@ def _run(job: Job) -> Counts:
         counts = import_module(f"recolink.stages.{job.stage.job}").run(job)
     job.build.finish(
         job.stage.name,
+        version=VERSION,
         fingerprint=job.fingerprint,
         settings=job.settings.model_dump(mode="json", include=set(job.stage.sections)),
         counts=counts,
@@ -79,12 +82,21 @@ def _run(job: Job) -> Counts:
 
 
 def _inputs(stage: Stage, settings: Settings) -> list[Any]:
-    """A stage's settings, and the size and date of each file that they name."""
+    """What a stage's result follows from: this version, its settings, and the size and date of their files."""
     sections = [getattr(settings, name) for name in stage.sections]
     paths = [Location.of(path) for section in sections for path in section.input_paths()]
     paths += [file for name in stage.home_files if (file := Home.at(settings.home).folder / name).exists()]
     files = [(str(file), info.size, info.mtime_ns) for path in paths for file, info in path.files().items()]
-    return [[section.model_dump(mode="json") for section in sections], files]
+    return [VERSION, list(map(_with_full_paths, sections)), files]
+
+
+def _with_full_paths(section: Section) -> dict[str, Any]:
+    """So that `dumps`, `dumps/` and `./dumps` resume the same work."""
+    full = {path: str(Location.of(path)) for path in section.input_paths()}
+    return {
+        name: [full.get(item, item) for item in value] if isinstance(value, list) else value
+        for name, value in section.model_dump(mode="json").items()
+    }
 
 
 def _digest(value: Any) -> str:
