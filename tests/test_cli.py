@@ -60,6 +60,25 @@ def test_a_machine_without_java_gets_one_line(tmp_path):
     assert "Traceback" not in done.stderr
 
 
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [("spark.conf.spark.driver.memory=lots", "Invalid maximum heap size"), ("spark.jars=[]", "without Delta")],
+)
+def test_a_jvm_that_is_of_no_use_gets_one_line_and_adds_none(setting, message, tmp_path):
+    command = [sys.executable, "-m", "recolink", "build-kb", "--conf", write_sample(tmp_path, "english")]
+    _started, line = subprocess.run([*command, "--set", setting], capture_output=True, text=True).stderr.splitlines()
+    assert line.startswith("recolink: ") and message in line
+
+
+def test_output_that_nobody_reads_ends_the_command_quietly(tmp_path):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "recolink", "sample", "--files-only", "--folder", tmp_path]
+    done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (141, b"")
+
+
 def test_a_jvm_that_is_gone_gets_one_line(monkeypatch, capsys):
     from py4j.clientserver import JavaClient, JavaParameters, PythonParameters
     from py4j.java_gateway import GatewayProperty

@@ -3,23 +3,22 @@
 import argparse
 import io
 import logging
+import os
 import pkgutil
-import re
+import select
 import sys
-import traceback
 from collections.abc import Sequence
 from importlib import import_module
 
 from recolink import commands
+from recolink.commands.failures import one_line
 from recolink.commands.options import settings_of
-from recolink.errors import RecolinkError
-
-_WORKER_ERROR = re.compile(r"^(?:[\w.]*RecolinkError|OSError|MemoryError): (.+)", re.MULTILINE)
-_JAVA_ERROR = re.compile(r"^(?:Caused by: |: )?[\w.$]+(?:Exception|Error): (.+)", re.MULTILINE)
+from recolink.version import VERSION
 
 
 def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="recolink", description="Build an entity linker, and link text with it.")
+    parser.add_argument("--version", action="version", version=f"recolink {VERSION}")
     subcommands = parser.add_subparsers(required=True, metavar="COMMAND")
     for found in pkgutil.iter_modules(commands.__path__):
         if register := getattr(import_module(f"{commands.__name__}.{found.name}"), "register", None):
@@ -41,33 +40,21 @@ def main(argv: Sequence[str] | None = None) -> int:
         verbose = settings.spark.verbose
         logging.getLogger("py4j").setLevel(logging.NOTSET if verbose else logging.CRITICAL)
         arguments.handler(settings, arguments)
+        sys.stdout.flush()
     except KeyboardInterrupt:
         return 130
     except Exception as error:
-        if verbose or (line := _one_line(error)) is None:
+        if isinstance(error, BrokenPipeError) and _has_no_reader(sys.stdout.fileno()):  # As after `| head`.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again at its exit.
+            return 141
+        if verbose or (line := one_line(error)) is None:
             raise
         print(f"recolink: {line}", file=sys.stderr)
         return 1
     return 0
 
 
-def _one_line(error: Exception) -> str | None:
-    """The cause of a failure that is not a bug of ours. Spark hands it over inside a trace."""
-    if _lost_the_jvm(error):
-        return "Spark's JVM stopped, by a crash or for lack of memory; run the command again to resume"
-    if isinstance(error, RecolinkError | OSError):
-        return " ".join(str(error).splitlines())
-    if type(error).__module__.partition(".")[0] not in ("pyspark", "py4j", "delta"):
-        return None
-    trace = str(error)
-    if causes := _WORKER_ERROR.findall(trace):
-        return causes[-1]
-    cause = (_JAVA_ERROR.findall(trace) or [trace.strip().partition("\n")[0]])[-1]
-    return f"Spark failed: {cause} (--verbose shows the trace)"
-
-
-def _lost_the_jvm(error: Exception) -> bool:
-    *_, (frame, _line) = traceback.walk_tb(error.__traceback__)
-    in_py4j = frame.f_globals["__name__"].startswith("py4j.")
-    unanswered = isinstance(error, ConnectionError) or type(error).__name__ == "Py4JNetworkError"
-    return in_py4j and (unanswered or re.fullmatch(r"An error occurred while calling \S+", str(error)) is not None)
+def _has_no_reader(descriptor: int) -> bool:
+    watched = select.poll()
+    watched.register(descriptor, select.POLLERR)
+    return bool(watched.poll(0))

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from recolink.settings.spark import SparkSettings
 
+DRIVER_MEMORY = "4g"
+"""On one machine the driver is the executor too, and Spark's own 1g is too little."""
 DEFAULTS = {
     "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
     "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
@@ -14,6 +16,8 @@ DEFAULTS = {
     # Pages are wide rows: the default batch of 10,000 can take a gigabyte.
     "spark.sql.execution.arrow.maxRecordsPerBatch": "4096",
     "spark.sql.parquet.columnarReaderBatchSize": "512",
+    # A small cached table gets as few tasks as any other. This is Spark 3.5's default, and not Spark 4's.
+    "spark.sql.optimizer.canChangeCachedPlanOutputPartitioning": "true",
     "spark.ui.showConsoleProgress": "false",
     "spark.python.sql.dataFrameDebugging.enabled": "false",
 }
@@ -46,11 +50,11 @@ def given_properties(settings: SparkSettings) -> dict[str, str]:
 
 
 def java_options(settings: SparkSettings) -> str:
-    """For a driver that starts on this machine."""
+    """For a driver that starts on this machine. The user's come last, and so outrank ours."""
     options = ["-XX:+UseParallelGC", *os.environ.get("RECOLINK_JAVA_OPTIONS", "").split()]
     if not settings.verbose:
         options.append(f"-Dlog4j2.configurationFile={Path(__file__).with_name('log4j2.properties').as_uri()}")
-    return " ".join(options)
+    return " ".join([*options, str(settings.conf.get("spark.driver.extraJavaOptions", ""))]).strip()
 
 
 def is_local(master: str | None) -> bool:
