@@ -7,6 +7,9 @@ from typing import Literal, NamedTuple
 Span = tuple[int, int]
 """Start and end, in code points."""
 
+BATCH_CHARACTERS = 200_000
+"""The linker is fastest on batches of documents with about this much text."""
+
 EntityType = Literal["other", "person", "place", "organisation"]
 PageKind = Literal["article", "redirect", "disambiguation", "category"]
 

@@ -26,7 +26,7 @@ def folder(tmp_path, monkeypatch):
     return Location.of(tmp_path)
 
 
-# The lease is what an object store gets. tests/cluster runs it on S3.
+# The lease is what an object store gets. tests/operations runs it on S3.
 @pytest.mark.parametrize("kind", ["exclusive", "_lease"])
 def test_refuses_a_second_writer_until_the_first_is_killed(folder, kind):
     with subprocess.Popen([sys.executable, "-c", HOLD, kind, str(folder)], stdout=subprocess.PIPE) as holder:

@@ -187,6 +187,13 @@ def test_a_bad_span_fails_the_command_after_the_rest_is_committed(home, tmp_path
     assert links[0]["offset"] != links[1]["offset"]
 
 
+def test_repeated_ids_are_linked_and_reported(home, tmp_path, out, capsys):
+    file = write(tmp_path / "a.jsonl", json_lines({"id": 7, "text": text} for text in TEXTS))
+    assert main(["link", "--home", str(home), "--input", str(file), "--output", str(out)]) == 0
+    assert "repeated ids: 2, such as '7'" in capsys.readouterr().err
+    assert len(rows_of(out / "documents")) == 3
+
+
 def test_a_wrong_column_can_be_corrected(home, tmp_path, out):
     file = write(tmp_path / "a.jsonl", json_lines([{"id": 1, "body": TEXTS[0]}]))
     with pytest.raises(RecolinkError, match="has no field 'text'"):

@@ -44,7 +44,7 @@ def info(settings: Settings, arguments: argparse.Namespace) -> None:
 def _home_rows(home: Home, release_id: str | None) -> Iterator[tuple[str, Any]]:
     from recolink.abbreviation.model import FOLDER
 
-    builds = [home.build(folder.name) for folder in (home.folder / "builds").list()]
+    builds = home.builds()
     release_id, abbreviator = release_id or home.current_release_id(), home.folder / FOLDER
     if not (builds or release_id or abbreviator.exists()):
         raise RecolinkError(f"{home.folder}: no knowledge base here; run `recolink build-kb` first")
@@ -57,8 +57,7 @@ def _home_rows(home: Home, release_id: str | None) -> Iterator[tuple[str, Any]]:
     if abbreviator.exists():
         yield "abbreviator", abbreviator
     for build in builds:
-        markers = sorted((build.folder / "_stages").list().items(), key=lambda marker: marker[1].mtime_ns or 0)
-        finished = ", ".join(file.name.removesuffix(".json") for file, _ in markers) or "no stage"
+        finished = ", ".join(build.finish_times()) or "no stage"
         yield "build", f"{build.id}{' (latest)' * (build.id == home.latest_build_id())}: finished {finished}"
 
 

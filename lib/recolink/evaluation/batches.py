@@ -3,16 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from recolink.linking.linker import Linker
-from recolink.records import GoldDocument, Link, Span
-
-_CHARACTERS = 200_000
+from recolink.records import BATCH_CHARACTERS, GoldDocument, Link, Span
 
 
 def batches(documents: Sequence[GoldDocument]) -> Iterator[Sequence[GoldDocument]]:
     first = size = 0
     for end, document in enumerate(documents, 1):
         size += len(document.text) + 1
-        if size >= _CHARACTERS or end == len(documents):
+        if size >= BATCH_CHARACTERS or end == len(documents):
             yield documents[first:end]
             first, size = end, 0
 

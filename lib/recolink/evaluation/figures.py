@@ -15,6 +15,10 @@ _MOST_KINDS = 20
 SURE = 0.9
 
 
+def round_name(number: int) -> str:
+    return f"round {number}" if number else "local"
+
+
 def share(part: float, whole: float) -> float | None:
     return part / whole if whole else None
 
@@ -55,8 +59,8 @@ def groups(outcomes: Sequence[Outcome], rounds: int, ablated: Mapping[str, Seque
     """`ablated` has the outcomes of the same mentions under rankers without a group of features."""
     choices: dict[str, list[str | None]] = {"prior": [o.by_prior for o in outcomes]}
     for number in range(rounds + 1):
-        label = f"round {number}" if number else "local"
-        choices[label] = [o.by_round[number] if number < len(o.by_round) else o.link.entity for o in outcomes]
+        chosen = [o.by_round[number] if number < len(o.by_round) else o.link.entity for o in outcomes]
+        choices[round_name(number)] = chosen
     choices |= {f"without {name}": [o.link.entity for o in others] for name, others in ablated.items()}
     found = []
     for label, belongs in _selections(outcomes):

@@ -61,7 +61,7 @@ def prune(home: Home, keep: int) -> dict[str, int]:
 
     A scheduler gives up the lock between stages, so the work of a refresh that may be under way stays too.
     """
-    builds = [home.build(folder.name) for folder in (home.folder / "builds").list()]
+    builds = home.builds()
     newest = sorted(builds, key=Build.last_worked_on)[-1:]
     pending = [build for build in newest if build.marker("assemble") and not build.marker("publish")]
     kept = {*list(published(home))[-keep:], home.release().name, *pins(home).values()}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any
 
 from recolink.errors import RecolinkError
@@ -61,8 +62,14 @@ class Build:
     def reopen(self, stage: str) -> None:
         self._marker_file(stage).delete()
 
+    def finish_times(self) -> dict[str, int]:
+        """Of each finished stage, the earliest first."""
+        markers = [info for info in (self.folder / "_stages").list().values() if info.extension == "json"]
+        times = {info.base_name.removesuffix(".json"): info.mtime_ns or 0 for info in markers}
+        return dict(sorted(times.items(), key=itemgetter(1)))
+
     def last_worked_on(self) -> int:
-        return max((info.mtime_ns or 0 for info in (self.folder / "_stages").list().values()), default=0)
+        return max(self.finish_times().values(), default=0)
 
     def delete(self) -> None:
         (self.folder / "_stages").delete()  # First, so that no marker outlives its tables.
@@ -86,6 +93,9 @@ class Home:
 
     def build(self, build_id: str) -> Build:
         return Build(self.folder / "builds" / build_id)
+
+    def builds(self) -> list[Build]:
+        return list(map(Build, (self.folder / "builds").list()))
 
     def dumps(self, wiki: str) -> Location:
         """Where a wiki's exports are fetched to, one folder a date."""

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from recolink.evaluation.figures import round_name
 from recolink.evaluation.scoring import Evaluation
 from recolink.linking.explanation import Explanation, RankedCandidate
 from recolink.records import Link, Reject
@@ -77,7 +78,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(wording=wording, chances=_chances)
+    environment.globals.update(wording=wording, round_name=round_name, chances=_chances)
     environment.filters.update(percent=wording.percent, number="{:,}".format, fixed="{:.{}f}".format)
     return environment
 

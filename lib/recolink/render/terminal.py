@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from recolink.evaluation.figures import round_name
 from recolink.evaluation.scoring import Evaluation
 from recolink.linking.explanation import Explanation
 from recolink.records import Link
@@ -50,7 +51,7 @@ def explanation_text(explanation: Explanation, top: int) -> str:
     if not candidates:
         return printable(f"{heading}\n  It has no candidates.")
     rounds = len(candidates[0].scores)
-    rows = [["candidate", "prior", *map(wording.round_name, range(rounds)), "backed by", "words"]]
+    rows = [["candidate", "prior", *map(round_name, range(rounds)), "backed by", "words"]]
     for candidate in candidates[:top]:
         scores = [f"{score:.2f}" for score in candidate.scores] + ["–"] * (rounds - len(candidate.scores))
         evidence = [candidate.backers[-1] or "", ", ".join(candidate.words)]

@@ -35,10 +35,6 @@ def percent(share: float | None) -> str:
     return "–" if share is None else f"{100 * share:.1f}"
 
 
-def round_name(number: int) -> str:
-    return f"round {number}" if number else "local"
-
-
 def changes(explanation: Explanation) -> Iterator[str]:
     """A sentence for each time that the best candidate changed, with what changed it."""
     best = explanation.best_by_round

@@ -13,9 +13,9 @@ from pyspark.sql.types import StringType, StructType
 from recolink.errors import RecolinkError
 from recolink.linking.limits import check_document
 from recolink.linking.linker import shared_linker
+from recolink.records import BATCH_CHARACTERS
 from recolink.release.home import Home
 from recolink.sources.documents import spans_of
-from recolink.stages.link_task import BATCH_CHARACTERS
 from recolink.storage import Location
 from recolink.tables.links import LINK_FIELDS, beside_links
 

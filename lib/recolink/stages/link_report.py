@@ -83,6 +83,8 @@ class Report:
         for line in map(self._rejected, total.examples.values()):
             if line != problem:
                 log.warning("%s", line)
+        if repeated := total.ids.warning():
+            log.warning("%s", repeated)
         if problem:
             raise PartlyLinkedError(problem, counts)
         return counts

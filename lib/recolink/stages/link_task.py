@@ -9,10 +9,11 @@ from dataclasses import dataclass, field
 from recolink.errors import RecolinkError
 from recolink.linking.limits import check_document
 from recolink.linking.linker import Linker, shared_linker
-from recolink.records import Document, Reject
+from recolink.records import BATCH_CHARACTERS, Document, Reject
 from recolink.settings.link import LinkSettings
 from recolink.sources.document_rows import UnusableFileError
 from recolink.sources.documents import BAD_SPAN, Reading, Record, read_documents
+from recolink.sources.repeated_ids import IdCounts
 from recolink.sources.streams import NetworkError, describe
 from recolink.sources.warc import Skip
 from recolink.stages.link_plan import Piece
@@ -25,7 +26,6 @@ from recolink.tables.output.parts import Part, PartWriter
 from recolink.tables.rejects import unlinked_rows
 
 log = logging.getLogger(__name__)
-BATCH_CHARACTERS = 200_000
 _BATCH_RECORDS = 2000
 _SECONDS_BETWEEN_LINES = 15
 
@@ -53,6 +53,7 @@ class Outcome:
     rejected: Counter[str] = field(default_factory=Counter)
     examples: dict[str, Reject] = field(default_factory=dict)
     """The first reject for each reason."""
+    ids: IdCounts = field(default_factory=IdCounts)
     weight: float = 0
     seconds: float = 0
 
@@ -80,6 +81,7 @@ class Outcome:
         self.skipped += other.skipped
         self.rejected += other.rejected
         self.examples = other.examples | self.examples
+        self.ids.add(other.ids)
         self.weight += other.weight
         self.seconds += other.seconds
 
@@ -188,6 +190,7 @@ class _TaskWriter:
             self._writers["links"].write(link_rows(sources, found, release))
             if not self._settings.relink:
                 self._writers["documents"].write(document_rows(sources, documents, release, self._settings.keep_text))
+            self.outcome.ids.count(one.id for one in documents if one.fetch_time is None)  # A crawl's are unique.
             named = len(found) - found["entity"].null_count
             self.outcome.counts.update(linked=len(documents), mentions=len(found), links=named)
         for table, records in self._unlinked.items():

@@ -5,23 +5,11 @@ from urllib.parse import urlsplit
 
 import pyarrow as pa
 
+from recolink.linking.linker import LINKS_SCHEMA
 from recolink.records import Document
 
 FETCH_TIME = pa.timestamp("us", "UTC")
-LINK_FIELDS = pa.schema(
-    {
-        "start": pa.int32(),
-        "end": pa.int32(),
-        "mention": pa.string(),
-        "entity": pa.string(),
-        "confidence": pa.float64(),
-        "page_id": pa.int64(),
-        "qid": pa.string(),
-        "type": pa.string(),
-        "own_id": pa.string(),
-        "release": pa.string(),
-    }
-)
+LINK_FIELDS = LINKS_SCHEMA.remove(0).append(pa.field("release", pa.string()))
 SOURCE_FIELDS = pa.schema(
     {"url": pa.string(), "host": pa.string(), "fetch_time": FETCH_TIME, "file": pa.string(), "offset": pa.int64()}
 )
