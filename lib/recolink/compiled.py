@@ -16,8 +16,9 @@ int64: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first call and keep the machine code on disk. `NUMBA_BOUNDSCHECK=1` checks every index.
+    """Compile on first call and keep the machine code on disk.
 
+    `NUMBA_BOUNDSCHECK=1` checks every index, if `NUMBA_CACHE_DIR` names a folder without unchecked code.
     The cache notices changes to a kernel's own file only: delete `__pycache__` after editing a kernel that
     another file calls.
     """
