@@ -3,16 +3,20 @@
 import os
 import re
 import shutil
+import sys
 import time
 from pathlib import Path
 
 import pyspark
 import pytest
-from homes import RECOLINK, assert_one_clear_line, conf_of, entities_in, kb_tables, run, write_documents
+from homes import RECOLINK, ROOT, assert_one_clear_line, conf_of, entities_in, kb_tables, run, write_documents
 from servers import SECRET_KEY, Cluster, Store, free_ports, server, wait_for
 
 import recolink
 from crawls import rows_of
+from recolink.sample import write_sample
+from recolink.settings.spark import SparkSettings
+from recolink.spark.jars import local_jars
 from recolink.storage import Location
 
 pytestmark = pytest.mark.slow
@@ -127,3 +131,32 @@ def test_a_release_is_read_from_the_store_without_spark(store, sample_home, tmp_
     copy(sample_home / "releases", "s3a://test/read/releases")
     copy(sample_home / "current", "s3a://test/read/current")
     assert entities_in("s3://test/read") == entities_in(sample_home)
+
+
+@needs_store
+def test_a_file_too_large_for_a_copy_request_is_uploaded(store, monkeypatch):
+    monkeypatch.setattr("recolink.storage._LARGEST_S3_COPY", 1 << 20)
+    folder, data = Location.of("s3a://test/large"), os.urandom(12 << 20)
+    (folder / "small").write_bytes(b"small")
+    filesystem, _ = folder.resolve()
+
+    class WithoutCopies:
+        def __getattr__(self, name):
+            assert name not in ("move", "copy_file")
+            return getattr(filesystem, name)
+
+    limited = WithoutCopies()
+    monkeypatch.setattr("recolink.storage._filesystem", lambda _, bucket: (limited, bucket))
+    (folder / "written").write_bytes(data)
+    (folder / "written").move_to(folder / "moved")
+    assert {file.name: file.read_bytes() for file in folder.list()} == {"moved": data, "small": b"small"}
+
+
+def test_every_stage_in_one_application_under_spark_submit(sample_home, tmp_path):
+    submit = [Path(pyspark.__file__).with_name("bin") / "spark-submit", "--master", "local[2]", "--driver-memory", "2g"]
+    job = [ROOT / "jobs/run.py", "--conf", write_sample(tmp_path, "english")]
+    environment = os.environ | {"PYSPARK_PYTHON": sys.executable, "SPARK_LOCAL_IP": "127.0.0.1"}
+    environment["SPARK_HOME"] = str(Path(pyspark.__file__).parent)
+    run(*submit, "--jars", ",".join(local_jars(SparkSettings())), *job, env=environment)
+    assert kb_tables(tmp_path / "english/home") == kb_tables(sample_home)
+    assert "Mercury (planet)" in {row["entity"] for row in rows_of(tmp_path / "english/linked/links")}
