@@ -78,6 +78,15 @@ def test_prune_spares_the_current_and_the_pinned(home):
     assert home.release_ids() == ["r1", "r4"]
 
 
+def test_prune_takes_what_was_left_half_written_and_nothing_of_the_user(home):
+    ours = ["builds/0123456789ab/pages/part", "releases/2026-01-01-0123abcd/words.json"]
+    theirs = ["builds/nightly/app.zip", "builds/.DS_Store", "releases/v1.0/notes.txt", "dumps/enwiki/mine/a.xml"]
+    for name in ours + theirs:
+        (home.folder / name).write_bytes(b"")
+    history.prune(home, keep=1)
+    assert [name for name in ours + theirs if (home.folder / name).exists()] == theirs
+
+
 def test_prune_spares_a_release_on_its_way_to_the_gate(home):
     add_release(home, 5, publish=False)
     history.prune(home, keep=1)

@@ -1,5 +1,6 @@
 """Publishing a release, going back to an earlier one, and removing old ones. The caller holds the home's lock."""
 
+import re
 from datetime import UTC, datetime
 
 from recolink.errors import RecolinkError
@@ -66,7 +67,8 @@ def prune(home: Home, keep: int) -> dict[str, int]:
     pending = [build for build in newest if build.marker("assemble") and not build.marker("publish")]
     kept = {*list(published(home))[-keep:], home.release().name, *pins(home).values()}
     kept |= {build.counts("assemble")["release"] for build in pending}
-    releases = [folder for folder in (home.folder / "releases").list() if folder.name not in kept]
+    ours = (folder for folder in (home.folder / "releases").list() if _is_release(home, folder))
+    releases = [folder for folder in ours if folder.name not in kept]
     for folder in releases:
         (folder / "manifest.json").delete()  # First, so that half a release never looks whole.
         folder.delete()
@@ -82,6 +84,13 @@ def prune(home: Home, keep: int) -> dict[str, int]:
         (folder / "fetched.json").delete()
         folder.delete()
     return {"releases": len(releases), "builds": sum(build.id not in used for build in builds), "dumps": len(dumps)}
+
+
+def _is_release(home: Home, folder: Location) -> bool:
+    """Whole, or left half written. Anything else there is the user's."""
+    if re.fullmatch(r"\d{4}-\d\d-\d\d-[0-9a-f]{8}", folder.name):
+        return True
+    return home.has_release(folder.name) and manifest(home, folder.name).id == folder.name
 
 
 def _superseded(wiki: Location) -> list[Location]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from dataclasses import dataclass
 from operator import itemgetter
 from typing import Any
@@ -12,6 +13,7 @@ from recolink.storage import Location
 
 FORMAT_VERSION = 1
 """Of builds, releases and output folders."""
+_BUILD_ID = re.compile(r"[0-9a-f]{12}")
 
 
 def check_format(found: Any, where: Location) -> None:
@@ -95,7 +97,9 @@ class Home:
         return Build(self.folder / "builds" / build_id)
 
     def builds(self) -> list[Build]:
-        return list(map(Build, (self.folder / "builds").list()))
+        """A home may share its folder with the user's own files, which pruning must not take for ours."""
+        found = map(Build, (self.folder / "builds").list())
+        return [build for build in found if _BUILD_ID.fullmatch(build.id) or (build.folder / "_stages").exists()]
 
     def dumps(self, wiki: str) -> Location:
         """Where a wiki's exports are fetched to, one folder a date."""
