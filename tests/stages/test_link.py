@@ -3,6 +3,7 @@ import math
 import os
 import re
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -28,6 +29,7 @@ from recolink.linking.limits import MAX_CHARACTERS
 from recolink.linking.linker import Linker
 from recolink.release.home import Home
 from recolink.release.lock import exclusive
+from recolink.release.manifest import Manifest
 from recolink.release.pins import pins
 from recolink.sources import streams
 from recolink.stages import link_runners
@@ -98,6 +100,12 @@ def test_the_output_is_never_input(home, crawl):
     assert [link(settings)["read"], link(settings)["read"]] == [5, 0]
 
 
+def test_the_input_may_lie_in_the_output_folder_and_hold_the_home(sample_home, crawl):
+    home = copy_home(sample_home, crawl / "kb")
+    write(home / "history.json", "{}")
+    assert link(link_settings(home, [crawl], crawl.parent))["read"] == 5
+
+
 def test_changes_are_refused(home, crawl, out):
     link(link_settings(home, [crawl], out))
     before = tables_of(out)
@@ -139,6 +147,10 @@ def test_relink_needs_only_the_stored_documents(home, crawl, out, format):
 
 def test_own_only_leaves_out_the_entities_of_the_dump(home, crawl, out):
     assert link(link_settings(home, [crawl], out))["links"] > 0
+    with pytest.raises(RecolinkError, match="has no own entities"):
+        link(link_settings(home, [], out, own_only=True, relink=True))
+    release = Home.at(home).release()
+    replace(Manifest.read(release), settings={"own": {"entities": ["unmentioned.csv"]}}).write(release)
     with pytest.raises(RecolinkError, match=r"link\.own_only = False, not True; give --relink"):
         link(link_settings(home, [crawl], out, own_only=True))
     assert link(link_settings(home, [], out, own_only=True, relink=True))["linked"] == 3

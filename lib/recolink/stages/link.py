@@ -16,6 +16,7 @@ from recolink.stages.link_report import Report
 from recolink.stages.link_runners import run_batches
 from recolink.stages.link_task import Assignment, Outcome
 from recolink.storage import Location
+from recolink.tables.output import TABLES
 from recolink.tables.output.folder import CHOOSE_THE_LINKS, Output, Run
 from recolink.tables.output.journal import Journal
 from recolink.text.language import language_of
@@ -34,7 +35,10 @@ def link(settings: Settings) -> Counts:
     if options.relink and options.sample:
         raise RecolinkError("--relink replaces all links, so it cannot take a --sample")
     folder = Location.of(options.output)
-    language = language_of(Manifest.read(home.release()).language).code
+    manifest = Manifest.read(home.release())
+    if options.own_only and not manifest.settings["own"]["entities"]:
+        raise RecolinkError(f"--own-only: release {manifest.id} has no own entities; give them to `train --entities`")
+    language = language_of(manifest.language).code
     with exclusive(folder):
         output = Output(folder, options.model_dump(include=_SHAPE_THE_ROWS) | {"language": language})
         try:
@@ -49,9 +53,7 @@ def _link_new(settings: Settings, home: Home, output: Output) -> Counts:
     if begun and begun.relink:
         raise RecolinkError(f"{output.folder}: a relink is unfinished; give --relink to finish it first")
     output.check_settings(output.journal)
-    files = find_files(
-        options.input, options.base_uri, [output.folder, home.folder / "builds", home.folder / "releases"]
-    )
+    files = find_files(options.input, options.base_uri, _our_folders(options.input, home, output))
     if not files and not output.journal.batches:
         raise RecolinkError(f"{', '.join(options.input)}: no files to link")
     left = pieces_left(files, output.journal, options)
@@ -73,6 +75,13 @@ def _link_new(settings: Settings, home: Home, output: Output) -> Counts:
         if _run(run, pieces, settings, home, output, output.journal, report):
             output.end_run()
     return report.close(total_weight(whole) if options.sample else None)
+
+
+def _our_folders(inputs: list[str], home: Home, output: Output) -> list[Location]:
+    """What is never input. The user's files may lie inside the home or the output folder, or around them."""
+    in_home = any(f"{Location.of(path)}/".startswith(f"{home.folder}/") for path in inputs)
+    of_home = [home.folder / name for name in ("builds", "releases", "own", "pins")] if in_home else [home.folder]
+    return [*of_home, *(output.folder / name for name in (*TABLES, "_state", "_lock"))]
 
 
 def _relink(settings: Settings, home: Home, output: Output) -> Counts:
