@@ -42,11 +42,15 @@ def test_there_is_a_job_for_each_stage():
         ("run --conf gone.toml", "gone.toml: No such file"),
         ("run --set rounds", "expected NAME=VALUE"),
         ("run --set home=kb --set home.folder=kb", "has none below it"),
+        ("info --home dbfs://kb", "not a store that pyarrow can use"),
+        ("info --home kb --release gone", "gone: no such release"),
+        ("build-kb --home a.xml --wikipedia a.xml", "is a file, where a folder is needed"),
         ("stage rank --home kb", "rank --round 0"),
     ],
 )
 def test_bad_input_gets_one_line(arguments, message, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.xml").touch()
     assert main(arguments.split()) == 1
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line

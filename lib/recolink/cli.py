@@ -4,13 +4,11 @@ import argparse
 import io
 import logging
 import os
-import pkgutil
 import select
 import sys
 from collections.abc import Sequence
-from importlib import import_module
 
-from recolink import commands
+from recolink.commands import abbreviate, build, evaluate, explain, fetch, info, link, releases, sample
 from recolink.commands.failures import one_line
 from recolink.commands.options import settings_of
 from recolink.version import VERSION
@@ -20,9 +18,8 @@ def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="recolink", description="Build an entity linker, and link text with it.")
     parser.add_argument("--version", action="version", version=f"recolink {VERSION}")
     subcommands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for found in pkgutil.iter_modules(commands.__path__):
-        if register := getattr(import_module(f"{commands.__name__}.{found.name}"), "register", None):
-            register(subcommands)
+    for module in (sample, build, link, evaluate, explain, info, releases, fetch, abbreviate):
+        module.register(subcommands)
     return parser
 
 

@@ -36,7 +36,10 @@ def _filesystem(scheme: str, authority: str) -> tuple[fs.FileSystem, str]:
         timeouts = {"connect_timeout": 15, "request_timeout": 60}
         patient = fs.AwsStandardS3RetryStrategy(max_attempts=10)  # It backs off for a minute or two in all.
         return fs.S3FileSystem(endpoint_override=endpoint, region=region, retry_strategy=patient, **timeouts), authority
-    filesystem, root = fs.FileSystem.from_uri(f"{scheme}://{authority}/")
+    try:
+        filesystem, root = fs.FileSystem.from_uri(f"{scheme}://{authority}/")
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
+        raise RecolinkError(f"{scheme}://{authority}: not a store that pyarrow can use here ({error})") from None
     return filesystem, root.rstrip("/")
 
 
@@ -133,6 +136,8 @@ class Location:
     @contextmanager
     def create(self) -> Iterator[pa.NativeFile]:
         """Write a file that readers see whole or not at all."""
+        if self.is_local and Path(self.uri).is_dir():
+            raise RecolinkError(f"{self}: is a folder, where a file is to be written")
         draft = Location(f"{self}.{uuid.uuid4().hex}.tmp")
         with draft._deleted_on_failure():
             with draft.open_to_write() as stream:

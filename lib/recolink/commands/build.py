@@ -17,27 +17,27 @@ log = logging.getLogger(__name__)
 
 
 def register(commands: Commands) -> None:
-    add_command(commands, "run", run, "--conf conf/english.toml")
-
-    parser = add_command(commands, "stage", one_stage, "rank --round 1 --conf conf/english.toml")
-    parser.add_argument("job", metavar="STAGE", help="the name of a script in jobs/")
-    parser.add_argument("--round", type=int, metavar="N", help="of `rank`; 0 is the local ranker")
-
     parser = add_command(commands, "build-kb", build_kb, "--home kb --wikipedia dumps/enwiki")
     dumps = parser.add_mutually_exclusive_group()
     dumps.add_argument("--wikipedia", dest="source.wikipedia", nargs="+", metavar="PATH", help="MediaWiki exports")
     dumps.add_argument("--baike", dest="source.baike", nargs="+", metavar="PATH", help="Baidu Baike crawls")
     parser.add_argument("--aliases", dest="source.aliases", nargs="+", metavar="PATH", help="alias files")
 
-    parser = add_command(commands, "train", train, "--home kb --entities products.csv")
+    parser = add_command(commands, "train", train, "--home kb")
     for option, dest, nargs, metavar, text in (
         ("--gold", "train.gold", "+", "PATH", "labelled files to train on (default: the dump's own links)"),
         ("--validation", "train.validation", "+", "PATH", "labelled files that decide when the rounds stop"),
-        ("--rankers-from", "train.rankers_from", "?", "HOME", "take the rankers of another home's current release"),
+        ("--rankers-from", "train.rankers_from", None, "HOME", "take the rankers of another home's current release"),
         ("--entities", "own.entities", "*", "FILE", "your own entities; the home remembers them, until given none"),
         ("--deny", "own.deny", "*", "FILE", "a deny list; the home remembers it, until given none"),
     ):
-        parser.add_argument(option, dest=dest, nargs=None if nargs == "?" else nargs, metavar=metavar, help=text)
+        parser.add_argument(option, dest=dest, nargs=nargs, metavar=metavar, help=text)
+
+    add_command(commands, "run", run, "--conf conf/english.toml")
+
+    parser = add_command(commands, "stage", one_stage, "rank --round 1 --conf conf/english.toml")
+    parser.add_argument("job", metavar="STAGE", help="the name of a script in jobs/")
+    parser.add_argument("--round", type=int, metavar="N", help="of `rank`; 0 is the local ranker")
 
 
 def run(settings: Settings, arguments: argparse.Namespace) -> None:

@@ -34,7 +34,9 @@ def exclusive(folder: Location) -> Iterator[None]:
 
 @contextmanager
 def _file_lock(folder: Location) -> Iterator[None]:
-    Path(folder.uri).mkdir(parents=True, exist_ok=True)
+    if folder.info().is_file:
+        raise RecolinkError(f"{folder}: is a file, where a folder is needed")
+    folder.make_folder()
     with Path(folder.uri, "_lock").open("a") as file:
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -39,7 +39,8 @@ class Manifest:
     def read(cls, folder: Location) -> Manifest:
         file = folder / "manifest.json"
         if not file.exists():
-            raise RecolinkError(f"{folder}: not a finished release; it has no manifest.json")
+            cause = "not a finished release; it has no manifest.json" if folder.exists() else "no such release"
+            raise RecolinkError(f"{folder}: {cause}")
         values = file.read_json()
         check_format(values.get("format") if isinstance(values, dict) else None, file)
         try:
