@@ -29,12 +29,19 @@ def test_a_file_saved_on_windows_loads(tmp_path):
         ("[train]\nround = 2", "train: unknown setting 'round'; did you mean 'rounds'"),
         ("[relaese]", "did you mean 'release'"),
         ("[train]\nrounds = 'many'", "train.rounds: Input should be a valid integer"),
+        ("[fetch]\nwiki = 'en.wikipedia.org'", "fetch.wiki: 'en.wikipedia.org' is not .* such as enwiki"),
+        ("[fetch]\nmirror = 'mirror.example'", "fetch.mirror: expected a URL"),
+        pytest.param("home = " + "[" * 2000, "not TOML", id="nested"),
         ("home = ", "not TOML"),
     ],
 )
 def test_a_mistake_names_the_file_and_the_cause(tmp_path, text, message):
     with pytest.raises(RecolinkError, match=f"settings.toml: .*{message}"):
         load(tmp_path, text)
+
+
+def test_a_wiki_may_be_typed_with_capitals(tmp_path):
+    assert load(tmp_path, "[fetch]\nwiki = 'EnWiki'").fetch.wiki == "enwiki"
 
 
 def test_one_path_stands_for_a_list_of_one(tmp_path):

@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from recolink.errors import RecolinkError
-from recolink.sources import archives
+from recolink.sources import archives, compression
 from recolink.storage import Location
 
 FILES = {"../a.txt": b"one" * 400, "d/b.txt.gz": gzip.compress(b"two"), "__MACOSX/._a.txt": b"litter"}
@@ -46,10 +46,21 @@ def test_members_are_streamed_and_a_cut_is_noticed(tmp_path, name):
             contents(file)
 
 
+@pytest.mark.parametrize("damage", [b"\xff", b"\0"])
+def test_a_damaged_name_in_a_zip_is_a_clear_error(tmp_path, damage):
+    file = tmp_path / "a.zip"
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("中.txt", "a")
+    before, _, after = file.read_bytes().rpartition("中".encode())
+    file.write_bytes(before + damage * 3 + after)
+    with pytest.raises(RecolinkError, match=r"a\.zip: damaged"):
+        contents(file)
+
+
 def test_limits(tmp_path, monkeypatch):
     (tmp_path / "zeros.gz").write_bytes(gzip.compress(bytes(2 << 20)))
     with pytest.raises(RecolinkError, match="larger than"):
         contents(tmp_path)
-    monkeypatch.setattr(archives, "_ALWAYS_ALLOWED", 0)
-    with pytest.raises(RecolinkError, match="expands to more than"):
+    monkeypatch.setattr(compression, "ALWAYS_ALLOWED", 0)
+    with pytest.raises(RecolinkError, match=r"zeros\.gz: expands to more than"):
         contents(tmp_path)

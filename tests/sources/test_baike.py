@@ -12,11 +12,12 @@ from recolink.records import Reject
 from recolink.release.arrays import write_group
 from recolink.sources.baike import name_index
 from recolink.sources.baike.entries import ENTRY_SCHEMA, Entry, Sense, mark_link
-from recolink.sources.baike.files import Part, plan_tasks, read_part
+from recolink.sources.baike.files import read_part
 from recolink.sources.baike.html_pages import read_page
 from recolink.sources.baike.json_records import entry_of_record
 from recolink.sources.baike.pages import pages_of
 from recolink.sources.baike.short_names import is_distinctive, shortened
+from recolink.sources.baike.tasks import Part, plan_tasks
 from recolink.sources.baike.triples import entry_of_subject
 from recolink.sources.page_batches import in_batches
 from recolink.storage import Location
@@ -71,7 +72,7 @@ def test_the_new_layout():
 
 def test_other_pages_are_rejected():
     assert read_page("<title>安全验证</title>", "f") == ("f", "", "not a Baike entry", "安全验证")
-    assert read_page("<div>" * 100_000, "f").reason == "markup nests too deeply"
+    assert read_page("<div>" * 100_000, "f").reason == "page too complex"
 
 
 def test_a_warc_of_pages(tmp_path):
@@ -98,7 +99,7 @@ def test_layouts_of_json(tmp_path, text):
 
 
 def test_damage_inside_an_array_does_not_lose_the_rest_silently(tmp_path):
-    with pytest.raises(RecolinkError, match="crawl: record 2 is damaged"):
+    with pytest.raises(RecolinkError, match="crawl: item 2: item is damaged"):
         read_text(tmp_path, f"[{LINE}, {LINE[:20]}, {LINE}]")
 
 
@@ -108,13 +109,30 @@ def test_damage_inside_an_array_does_not_lose_the_rest_silently(tmp_path):
         "苹果（水果）\tBaiduCARD\t甜，产于<a>烟台</a>\n苹果（水果）\tBaiduTAG\t植物\n苹果（水果）\t别名\t柰子\n",
         '\ufeff实体,属性,值\r\n苹果[水果],描述,"甜，产于烟台"\r\n苹果[水果],标签,植物\r\n苹果[水果],别名,柰子\r\n',
         "苹果$$摘要$$甜，产于烟台\n苹果$$义项描述$$水果\n\n苹果$$标签$$植物\n苹果$$别名$$柰子",
+        '值,来源,实体,属性\r"甜，产于烟台",网,苹果[水果],描述\r植物,网,苹果[水果],标签\r柰子,,苹果[水果],别名\r',
+        '"苹果（水果）"\t"BaiduCard"\t"甜，产于烟台"\n苹果（水果）\tBAIDUTAG\t植物\t\n苹果（水果）\t别名\t柰子\n```',
     ],
-    ids=["CN-DBpedia", "OwnThink", "infobox"],
+    ids=["CN-DBpedia", "OwnThink", "infobox", "other columns and CR", "retyped"],
 )
 def test_forms_of_triples(tmp_path, text):
     (entry,) = read_text(tmp_path, text)
     assert (entry.name, entry.title, entry.text) == ("苹果", "苹果（水果）", "甜，产于烟台")
     assert (entry.categories, entry.names) == (["植物"], ["柰子"])
+
+
+@pytest.mark.parametrize("text", ["实体,属性,值\n苹果,标签,植物,多余\n", "苹果\t标签\t植物\t多余\n"])
+def test_a_further_cell_never_joins_the_value(tmp_path, text):
+    assert [one.reason for one in read_text(tmp_path, text)] == ["more cells than columns"]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_each_share_of_a_table_knows_its_columns(tmp_path, end):
+    file = tmp_path / "a.csv"
+    file.write_bytes(end.join(["值,实体,属性", *(f"{n},名{n},号" for n in range(40))]).encode())
+    tasks = plan_tasks({Location.of(file): file.stat().st_size}, 100)
+    assert len(tasks) > 1
+    found = [(entry.name, *entry.facts) for (part,) in tasks for entry in read_part(part)]
+    assert found == [(f"名{n}", ("号", str(n))) for n in range(40)]
 
 
 @pytest.mark.parametrize("task_bytes", [7, 50, 333])
@@ -146,7 +164,7 @@ def test_every_real_file_is_read(real_data):
         "cndbpedia-triples.txt": (58, 0),
         "html-old.tar.xz": (278, 4),  # Four are Baike's own help pages.
         "html-react.tar.xz": (9, 0),
-        "infobox-triples.txt": (1046, 1),
+        "infobox-triples.txt": (1045, 1),
         "scrapy-truncated.json": (410, 10),  # The crawler was restarted in mid-record.
     }
     assert all(entry.text for some in entries.values() for entry in some)

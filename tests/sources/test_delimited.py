@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recolink.errors import RecolinkError
+from recolink.sources import cells, delimited
 from recolink.sources.aliases import Alias, read_aliases
 from recolink.sources.archives import Member
 from recolink.sources.delimited import Column, parse_count, read_member
@@ -25,7 +26,8 @@ def aliases(tmp_path, text, encoding="utf-8"):
         "NYC\tNew York City\t1200\nParis, TX\tParis, Texas",
         '\ufeffAlias ,ENTITY,count,\r\nNYC , New York City,"1,200",\r\n,,,\r\n"Paris, TX","Paris, Texas",,\r\n',
         "note;count;entity;alias\rx;1.2E+03;New York City;NYC\r \r;1;Paris, Texas;Paris, TX\r",
-        '"NYC"\tNew_York_City\t1200.0\n"Paris, TX"\tParis\\u002c_Texas\n',
+        '"NYC"\tNew York City\t1200.0\n"Paris, TX"\tParis\\u002c Texas\n',
+        "```tsv\nNYC\tNew York City\t1200\nParis, TX\tParis, Texas\n```\n",
     ],
 )
 def test_forms_of_one_table(tmp_path, text):
@@ -36,6 +38,24 @@ def test_a_bad_row_costs_that_row_alone(tmp_path):
     text = 'My list\nalias,entity,count\na,B,many\nParis, TX,Paris, Texas\nlonely\n"open,C\nd,E\n'
     reasons = ["above the header", "count is not a whole number", "more cells than columns", "no entity"]
     assert aliases(tmp_path, text) == [*reasons, "unclosed or stray quote", Alias("d", "E", 1)]
+
+
+def test_an_entity_stays_as_it_was_typed(tmp_path):
+    assert aliases(tmp_path, "phone\tiPhone_4") == [Alias("phone", "iPhone_4", 1)]
+
+
+def test_a_line_past_the_limit_is_a_reject(tmp_path, monkeypatch):
+    monkeypatch.setattr(delimited, "MAX_ROW_BYTES", 100)
+    found = aliases(tmp_path, f"alias,entity\na,{'B' * 5000}\nc,D")
+    assert found == ["record too large", Alias("c", "D", 1)]
+
+
+def test_quotes_that_never_close_have_each_line_parsed_twice_at_most(monkeypatch):
+    parse, parsed = cells._parse, []
+    monkeypatch.setattr(cells, "_parse", lambda lines, sign: parse((parsed.append(1) or one for one in lines), sign))
+    rows = list(cells.split_rows(((0, 'a","b\n', "") for _ in range(500)), ","))
+    assert [(line, problem) for line, *_, problem in rows] == [(n + 1, cells.BROKEN_QUOTE) for n in range(500)]
+    assert len(parsed) <= 1000
 
 
 def test_quotes_in_plain_tsv_are_text(tmp_path):

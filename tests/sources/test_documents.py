@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 from crawls import TEXTS, gzipped, html, json_lines, read, record, write
 from recolink.errors import RecolinkError
 from recolink.records import Document, Reject
-from recolink.sources import document_rows
+from recolink.sources import compression, document_rows
+from recolink.sources.delimited import Column
 from recolink.sources.document_files import find_files
 from recolink.sources.document_rows import UnusableFileError
 from recolink.sources.documents import read_documents
@@ -38,6 +39,8 @@ def parquet(rows, **options):
         ("a.jsonl.gz", gzip.compress(json_lines(ROWS).encode(), mtime=0)),
         ("a.jsonl.zst", pa.compress(json_lines(ROWS).encode(), "zstd", asbytes=True)),
         ("a.json", json.dumps(ROWS, indent=2)),
+        ("b.json", "\n".join(json.dumps(row, indent=2) for row in ROWS)),
+        ("b.jsonl", json_lines(ROWS).replace("\n", "\r")),
         ("part-00000", json_lines(ROWS)),
         ("a.csv", CSV),
         ("a.CSV", "\ufeff" + CSV.replace("id,text\n", "ID;Text\r\n;\r\n").replace("7,", "7;")),
@@ -64,7 +67,7 @@ def test_html_and_text_files_are_linked_in_any_language(tmp_path):
 
 
 def test_a_bad_row_costs_that_row(tmp_path, monkeypatch):
-    monkeypatch.setattr(document_rows, "MAX_ROW_BYTES", 5000)
+    monkeypatch.setattr(document_rows, "MAX_RECORD_BYTES", 5000)
     lines = {
         "not a JSON object": "[3]",
         "not JSON": '{"id": ',
@@ -102,6 +105,22 @@ def test_a_file_that_expands_without_end_is_cut_short(tmp_path):
     data = gzip.compress(b'{"text": "Java"}\n') + gzip.compress(bytes(1 << 20)) * 300
     document, reject = read(write(tmp_path / "a.jsonl.gz", data))
     assert (document.text, reject.detail) == ("Java", "expands to more than 200 times its size")
+
+
+@pytest.mark.parametrize("name", ["a.csv.gz", "a.json.gz", "a.parquet"])
+def test_no_form_of_table_expands_without_limit(tmp_path, monkeypatch, name):
+    monkeypatch.setattr(compression, "ALWAYS_ALLOWED", 1 << 20)
+    rows = [{"text": "Java"}, {"text": "a" * (4 << 20)}]
+    text = json.dumps(rows) if "json" in name else "text\n" + "\n".join(row["text"] for row in rows)
+    data = gzip.compress(text.encode())
+    file = write(tmp_path / name, parquet(rows, row_group_size=1, compression="zstd") if "parquet" in name else data)
+    *_, reject = document_rows.read_rows(find_files([str(file)])[0], [Column("text")])
+    assert reject.detail == "expands to more than 200 times its size"
+
+
+def test_an_array_is_read_up_to_its_first_bad_item(tmp_path):
+    document, reject = read(write(tmp_path / "a.json", '[{"text": "Java"}, {"text": Bali}, {"text": "Io"}]'))
+    assert (document.text, reject.position, reject.detail) == ("Java", "item 2", "the items after it cannot be read")
 
 
 @given(st.lists(st.text(max_size=12), min_size=1, max_size=12), st.integers(1, 9), st.sampled_from([0, 1, 2]))

@@ -1,5 +1,6 @@
 import gzip
 import json
+import re
 import shutil
 import tarfile
 from contextlib import suppress
@@ -46,14 +47,24 @@ def wned(folder, text, *annotations):
     return write(folder / "set.xml", f'<set><document docName="a">{listing}</document></set>')
 
 
-@pytest.mark.parametrize("content", [AIDA, "\ufeff" + AIDA.replace("\n", "\r\n")])
+@pytest.mark.parametrize(
+    "content",
+    [
+        AIDA,
+        "\ufeff" + AIDA.replace("\n", "\r\n"),
+        re.sub(r"[^\t\n]+", r'"\g<0>"', AIDA).replace("\n", "\t\t\n"),
+        f"```\n{AIDA.replace('DOCSTART', 'Docstart')}```\n",
+    ],
+    ids=["plain", "Windows", "spreadsheet", "pasted"],
+)
 def test_aida_gives_the_part_asked_for(tmp_path, content):
     paths = [write(tmp_path / "aida.tsv", content)]
     (train,) = read_gold(paths, "train")
     assert train.text == "Mercury circles\nRed Planet Zork"
     assert answers([train]) == [("Mercury", "Mercury (planet)"), ("Red Planet", "Mars (planet)"), ("Zork", None)]
     assert answers(read_gold(paths, "testa", only_part=True)) == [("Java", "Java")]
-    assert answers(read_gold(paths, "testb")) == [("Jaguar", "Jaguar Cars")]
+    (test,), rejects = read_gold_path(paths[0], "testb")
+    assert (test.id, test.text, test.entities, rejects) == ("3testb Cars", "Jaguar", ["Jaguar Cars"], [])
 
 
 def test_a_file_without_parts_is_whole_or_absent(tmp_path):
@@ -75,6 +86,17 @@ def test_wned_reads_alike_from_its_listing_folder_and_archives(tmp_path):
     zipped = shutil.make_archive(str(tmp_path / "flat"), "zip", tmp_path / "set")
     for path in (listing, tmp_path / "set", tmp_path / "set.tgz", zipped):
         assert answers(read_gold([str(path)], "testb")) == [("Io", "Io"), ("Java", None)]
+
+
+@pytest.mark.parametrize(("in_text", "in_listing"), [("Zu\u0308rich", "Zürich"), ("Zürich", "Zu\u0308rich")])
+def test_wned_takes_accents_that_were_taken_apart(tmp_path, in_text, in_listing):
+    listing = wned(tmp_path, f"{in_text} Io Io", (in_listing, "Zürich", 0, 6), ("Io", "Io", 7, 2))
+    assert answers(read_gold([listing], "testb")) == [("Zürich", "Zürich"), ("Io", "Io")]
+
+
+def test_one_document_may_be_typed_on_several_lines(tmp_path):
+    typed = '{"text": "Io",\n "mentions": [{"start": 0, "end": 2, "entity": "Io"}]}\n'
+    assert answers(read_gold([write(tmp_path / "a.json", typed)], "testb")) == [("Io", "Io")]
 
 
 def test_offsets_are_repaired_only_where_that_is_unambiguous(tmp_path):

@@ -129,6 +129,48 @@ def test_a_bad_part_is_refused_by_name(tmp_path, name, data, cause):
         Dump.find([str(tmp_path)])
 
 
+OLD = ["w-articles1.xml-p1p9000", "w-articles2.xml-p9002p20000", "w-articles2.xml-p20001p30000"]
+NEW = [f"w-2026-03-01-{pages}.xml" for pages in ("p220p9000", "p9040p20000", "p20001p30000")]
+SUMS = "".join(f"{'0' * 64} *./{name}.bz2\r\n" for name in NEW)
+
+
+def parts(folder, names, others=()):
+    for name, data in (dict.fromkeys(names, EXPORT) | dict(others)).items():
+        (folder / name).write_bytes(data)
+    return [str(folder / name) for name in names]
+
+
+@pytest.mark.parametrize(
+    ("names", "others", "missing"),
+    [
+        (OLD[::2], {}, "p9001p20000"),
+        (NEW[1:], {}, "p1p9039"),
+        (NEW[:2], {"SHA256SUMS": SUMS.encode()}, "p20001p30000"),
+        (OLD[:2], {"w-articles-index2.txt-p20001p30000.bz2": b""}, "p20001p30000"),
+    ],
+)
+def test_a_missing_part_is_refused_unless_it_is_meant(tmp_path, names, others, missing):
+    files = parts(tmp_path, names, others)
+    for paths in ([str(tmp_path)], files):
+        with pytest.raises(RecolinkError, match=f"the part {missing} is missing; .*source.partial"):
+            Dump.find(paths)
+        assert len(Dump.find(paths, partial=True).exports) == 2
+    assert len(Dump.find(files[-1:]).exports) == 1
+
+
+@pytest.mark.parametrize(
+    ("names", "others"),
+    [
+        (OLD, {"md5sums.txt": b"0 w-history1.xml-p1p50.bz2"}),
+        (NEW, {}),
+        (["w-p70000p80000.xml"], {"SHA256SUMS": b"0  w-p70000p80000.xml.bz2"}),
+    ],
+)
+def test_deleted_pages_and_other_dumps_are_no_missing_parts(tmp_path, names, others):
+    parts(tmp_path, names, others)
+    assert len(Dump.find([str(tmp_path)]).exports) == len(names)
+
+
 def test_page_props(tmp_path):
     sql = rb"VALUES (1,'wikibase_item','Q42',NULL),(2,'defaultsort','(9,\'disambiguation\'',NULL),"
     (tmp_path / "p.sql.gz").write_bytes(gzip.compress(sql + b"\n(3,'disambiguation','',NULL);"))

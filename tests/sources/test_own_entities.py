@@ -55,6 +55,9 @@ def test_a_file_without_ids_and_names_is_refused(tmp_path, name, content):
     ("name", "content", "expected"),
     [
         ("a.txt", '# Ours\nParis, Texas\n\n"Io"\n', [("Paris, Texas", "Paris, Texas"), ("Io", "Io")]),
+        ("a.md", "```text\n- Io\n* -1\n```\n", [("Io", "Io"), ("-1", "-1")]),
+        ("a.csv", "```\nname\nIo\n```", [("Io", "")]),
+        ("a.txt", '"Weird Al" Y\rIo\u2028Mars', [('"Weird Al" Y',) * 2, ("Io Mars",) * 2]),
         ("a.txt", "Io\nName\nMars", [("Io", "Io"), ("Name", "Name"), ("Mars", "Mars")]),
         ("a.csv", "\ufeffName\r\nParis, Texas\r\n", [("Paris, Texas", "")]),
         ("a.csv", 'name,entity,why\nIo,,short\n,"Paris, Texas",\n,,\n', [("Io", ""), ("", "Paris, Texas")]),

@@ -14,6 +14,7 @@ from recolink.training.abbreviator_examples import file_pairs
         "简称,全称,\n北大,北京大学,\n,黄果树瀑布,\n",
         "Abbreviation;Full name;Note\n北大;北京大学;x\n黄果树瀑布;黄果树瀑布;\n",
         "\ufeff北大: 北京/ns 大学/n \r\nn: 黄果树/ns 瀑布/n \r\n",
+        "北大: 北京/ns 大学/n\rn: 黄果树/ns 瀑布/n\r",
     ],
 )
 def test_forms_of_a_pairs_file(tmp_path, text):

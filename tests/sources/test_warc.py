@@ -1,5 +1,6 @@
 import bz2
 import gzip
+import io
 import json
 import re
 import zlib
@@ -12,11 +13,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crawls import TEXTS, gzipped, html, read, record, write
-from recolink.errors import RecolinkError
 from recolink.records import Document, Reject
 from recolink.sources.shares import Share
 from recolink.sources.warc import WebPage, read_page_at, read_pages
-from recolink.sources.web_text import MAX_PAGE_BYTES, is_in_language, main_text
+from recolink.sources.warc_recovery import find_record
+from recolink.sources.web_text import MAX_PAGE_BYTES, is_in_language
 from recolink.storage import Location
 
 RECORDS = [record(name) for name in "abcde"]
@@ -64,6 +65,15 @@ def test_an_offset_selects_its_record(tmp_path, name):
 def test_a_wrong_length_costs_one_record(tmp_path, name, length):
     records = [*RECORDS[:2], re.sub(rb"(?<=Length: )\d+", length, RECORDS[2]), *RECORDS[3:]]
     assert summary(read(write(tmp_path / name, PACKINGS[name](records)))) == ["a", "b", "damaged record", "d", "e"]
+
+
+def test_the_search_for_a_record_never_seeks_back():
+    class Forward(io.BytesIO):
+        def seek(self, position):
+            assert position >= self.tell()
+            return super().seek(position)
+
+    assert find_record(Forward(bytes(300_000) + RECORDS[0]), 1, None) == 300_000
 
 
 @settings(max_examples=300)
@@ -145,17 +155,6 @@ def test_each_record_that_is_not_linked_has_its_reason(tmp_path):
     }
     file = write(tmp_path / "a.warc.gz", gzipped([record("request", kind="request"), *reasons.values()]))
     assert summary(read(file, language="en")) == list(reasons)
-
-
-@pytest.mark.parametrize("shape", ["tags", "options", "attributes"])
-def test_a_page_that_would_take_minutes_to_parse_is_refused(shape):
-    pages = {
-        "tags": "<i>" * 250_001,
-        "options": "<select>" + "<option>a" * 50_000,
-        "attributes": "<a " + " ".join(f"a{number}=1" for number in range(50_000)) + ">",
-    }
-    with pytest.raises(RecolinkError, match="over 250,000 tags"):
-        main_text(pages[shape])
 
 
 def test_chinese_is_told_from_japanese_and_english():

@@ -27,7 +27,7 @@ def fetch(server, home, *options):
 
 
 def held(home, day):
-    return [file.read_bytes() for file in sorted(home.glob(f"dumps/enwiki/{day}/files/*"))]
+    return [file.read_bytes() for file in sorted(home.glob(f"dumps/enwiki/{day}/files/enwiki*"))]
 
 
 def first_part(files):
@@ -40,6 +40,8 @@ def test_takes_the_newest_finished_export_and_its_page_props(tmp_path):
         assert fetch(server, tmp_path) == 0
     assert held(tmp_path, LAST_MONTH) == [*PARTS, b"props"]
     assert held(tmp_path, THIS_MONTH) == []
+    listed = (tmp_path / f"dumps/enwiki/{LAST_MONTH}/files/SHA256SUMS").read_text().split()
+    assert listed[::2] == [hashlib.sha256(part).hexdigest() for part in PARTS]
 
 
 def test_a_given_date_is_fetched_once(tmp_path, capsys):

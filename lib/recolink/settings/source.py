@@ -8,6 +8,8 @@ class SourceSettings(Section):
 
     wikipedia: list[str] = []
     """MediaWiki exports: files, folders or globs."""
+    partial: bool = False
+    """Build from the given parts of a Wikipedia dump, though others are missing."""
     baike: list[str] = []
     """Baidu Baike crawls: files, archives, folders or globs."""
     aliases: list[str] = []

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from recolink.records import Reject
 from recolink.sources.delimited import Column, parse_count, read_table
 from recolink.storage import Location
-from recolink.text.titles import MAX_TITLE_BYTES, tidy_title, upper_first
+from recolink.text.titles import MAX_TITLE_BYTES, tidy_title
 
 _COLUMNS = (
     Column("alias", ("mention", "anchor", "surface form", "别名")),
@@ -23,15 +23,13 @@ class Alias(NamedTuple):
     count: int  # type: ignore[assignment]
 
 
-def read_aliases(file: Location, wiki_titles: bool = True) -> Iterator[Alias | Reject]:
-    """With `wiki_titles`, an entity may be written with underscores or a small first letter."""
+def read_aliases(file: Location) -> Iterator[Alias | Reject]:
+    """An entity stays as it was typed, for `Titles.resolve_typed`."""
     for row in read_table(file, _COLUMNS):
         if isinstance(row, Reject):
             yield row
             continue
-        alias, entity = (tidy_title(_unescape(row.cells[name])) for name in ("alias", "entity"))
-        if wiki_titles:
-            entity = upper_first(tidy_title(entity.replace("_", " ")))
+        alias, entity = (tidy_title(unescape_yago(row.cells[name])) for name in ("alias", "entity"))
         count = parse_count(row.cells["count"] or "1")
         if count is None:
             yield row.reject("count is not a whole number")
@@ -41,6 +39,6 @@ def read_aliases(file: Location, wiki_titles: bool = True) -> Iterator[Alias | R
             yield Alias(alias, entity, count)
 
 
-def _unescape(cell: str) -> str:
+def unescape_yago(cell: str) -> str:
     """YAGO writes what is not ASCII as Java does."""
     return _JAVA_ESCAPES.sub(lambda run: bytes.fromhex(run[0].replace("\\u", "")).decode("utf-16-be", "replace"), cell)

@@ -11,15 +11,12 @@ from typing import IO, Any, BinaryIO, cast
 from pyarrow import fs
 
 from recolink.errors import RecolinkError
-from recolink.sources.streams import DAMAGE, DECOMPRESSORS, describe, open_input
+from recolink.sources.compression import DAMAGE, DECOMPRESSORS, ExpansionError, Meter, Metered
+from recolink.sources.streams import open_input
 from recolink.storage import Location
 
-MAX_EXPANSION = 200
-"""How many times its size a file may hold, once past `_ALWAYS_ALLOWED`. Saved pages in xz reach 15."""
-
-_ALWAYS_ALLOWED = 256 << 20
 _SHORT_SUFFIXES = {"tgz": "tar.gz", "tbz2": "tar.bz2", "txz": "tar.xz"}
-_ARCHIVE_DAMAGE = (*DAMAGE, tarfile.TarError, zipfile.BadZipFile)
+_ARCHIVE_DAMAGE = (*DAMAGE, tarfile.TarError, zipfile.BadZipFile, UnicodeDecodeError, NotImplementedError)
 
 
 @dataclass(frozen=True)
@@ -62,19 +59,19 @@ def files_at(paths: Iterable[str | Location]) -> dict[Location, fs.FileInfo]:
 
 def members_of_file(file: Location) -> Iterator[Member]:
     """A file that is no archive is its own one member."""
-    budget = _Budget(str(file), max(_ALWAYS_ALLOWED, MAX_EXPANSION * (describe(file)[0] or 1 << 40)))
     with open_input(file) as stored, _explaining_damage(str(file)):
         if file.name.lower().endswith(".zip"):
             entries = _zip_entries(stored, str(file))
         else:
-            whole = _member(str(file), str(file), stored, budget.copy())
+            whole = _member(str(file), str(file), stored, Meter(stored))
             if not is_archive(file):
                 yield whole
                 return
             entries = _tar_entries(whole.stream)
+        meter = Meter(stored)
         for name, stream in entries:
             if not is_litter(name):
-                yield _member(f"{file}!{name}", name, stream, budget)
+                yield _member(f"{file}!{name}", name, stream, meter)
 
 
 def _tar_entries(stream: io.BufferedReader) -> Iterator[tuple[str, IO[bytes]]]:
@@ -93,7 +90,7 @@ def _tar_entries(stream: io.BufferedReader) -> Iterator[tuple[str, IO[bytes]]]:
 def _zip_entries(stream: BinaryIO, file: str) -> Iterator[tuple[str, IO[bytes]]]:
     with zipfile.ZipFile(stream) as archive:
         for entry in archive.infolist():
-            if not entry.is_dir():
+            if not entry.filename.endswith("/"):
                 try:
                     opened = archive.open(entry)
                 except RuntimeError as error:  # A password, or an unknown compression.
@@ -110,44 +107,27 @@ def _split_compression(name: str) -> tuple[str, str | None]:
     return (stem, suffix.lower()) if stem and suffix.lower() in DECOMPRESSORS else (name, None)
 
 
-@dataclass
-class _Budget:
-    file: str
-    bytes_left: int
-
-    def copy(self) -> "_Budget":
-        return _Budget(self.file, self.bytes_left)
-
-    def spend(self, size: int) -> None:
-        self.bytes_left -= size
-        if self.bytes_left < 0:
-            raise RecolinkError(f"{self.file}: expands to more than {MAX_EXPANSION} times its size")
-
-
-def _member(label: str, name: str, stream: IO[bytes], budget: _Budget) -> Member:
+def _member(label: str, name: str, stream: IO[bytes], meter: Meter) -> Member:
     name, compression = _split_compression(name)
     plain = DECOMPRESSORS[compression](cast(BinaryIO, stream)) if compression else stream
-    return Member(label, name, io.BufferedReader(_Checked(label, plain, budget), 1 << 16))
+    return Member(label, name, io.BufferedReader(_Explained(label, plain, meter), 1 << 16))
 
 
-class _Checked(io.RawIOBase):
-    def __init__(self, label: str, stream: IO[bytes], budget: _Budget) -> None:
-        self._label, self._stream, self._budget = label, stream, budget
-
-    def readable(self) -> bool:
-        return True
+class _Explained(Metered):
+    def __init__(self, label: str, stream: IO[bytes], meter: Meter) -> None:
+        super().__init__(stream.read, meter)
+        self._label = label
 
     def readinto(self, buffer: Any) -> int:
         with _explaining_damage(self._label):
-            data = self._stream.read(len(buffer))
-        self._budget.spend(len(data))
-        buffer[: len(data)] = data
-        return len(data)
+            return super().readinto(buffer)
 
 
 @contextmanager
 def _explaining_damage(label: str) -> Iterator[None]:
     try:
         yield
+    except ExpansionError as error:
+        raise RecolinkError(f"{label}: {error}") from None
     except _ARCHIVE_DAMAGE as error:
         raise RecolinkError(f"{label}: damaged or cut off ({error})") from None

@@ -1,11 +1,8 @@
 """Tables as people and spreadsheets save them: TSV or CSV in UTF-8, with a header or without."""
 
-import csv
-import io
 import re
 import unicodedata
-from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import NamedTuple
@@ -13,9 +10,9 @@ from typing import NamedTuple
 from recolink.errors import RecolinkError
 from recolink.records import Reject
 from recolink.sources.archives import Member, members_of_file
+from recolink.sources.cells import MAX_ROW_BYTES, is_empty, split_rows
+from recolink.sources.lines import NOT_UTF8, Line, read_lines
 from recolink.storage import Location
-
-MAX_ROW_CHARACTERS = 16 << 20
 
 _SEPARATORS = ("\t", ",", ";", "，")
 _HEAD_LINES = 50
@@ -42,6 +39,15 @@ class Row(NamedTuple):
         return Reject(self.file, f"line {self.line}", reason, "\t".join(self.cells.values())[:1000])
 
 
+class Layout(NamedTuple):
+    separator: str
+    header_line: int
+    """From 1, or 0 if there is no header."""
+    places: tuple[int, ...]
+    """The cell of each column, or -1."""
+    width: int
+
+
 def read_table(file: Location, columns: Sequence[Column], needs_header: bool = False) -> Iterator[Row | Reject]:
     """The rows of a file, which may be compressed, or of each file in an archive.
 
@@ -53,16 +59,17 @@ def read_table(file: Location, columns: Sequence[Column], needs_header: bool = F
 
 
 def read_member(member: Member, columns: Sequence[Column], needs_header: bool = False) -> Iterator[Row | Reject]:
-    lines = _lines(member)
-    head = list(islice(lines, _HEAD_LINES))
+    lines = text_lines(member)
+    first_lines = list(islice(lines, _HEAD_LINES))
+    head = [text for _, text, _ in first_lines]
     if not any(map(str.strip, head)):
         return
-    separator, header_line, places, width = _find_header(head, columns) or _layout(member, head, columns, needs_header)
-    for line, cells in split_rows(chain(head, lines), separator):
-        if line == header_line or (cells is not None and not any(map(str.strip, cells))):
+    separator, header_line, places, width = find_header(head, columns) or _layout(member, head, columns, needs_header)
+    for line, _, cells, problem in split_rows(chain(first_lines, lines), separator):
+        if problem:
+            yield Reject(member.label, f"line {line}", problem, separator.join(cells)[:1000])
             continue
-        if cells is None:
-            yield Reject(member.label, f"line {line}", "unclosed or stray quote")
+        if line == header_line or is_empty(cells):
             continue
         found = (cells[place] if 0 <= place < len(cells) else "" for place in places)
         row = Row(
@@ -91,87 +98,47 @@ def parse_count(cell: str) -> int | None:
     return int(number) if number.is_integer() and 0 <= number <= 1e15 else None
 
 
-class _Layout(NamedTuple):
-    separator: str
-    header_line: int
-    places: list[int]
-    width: int
-
-
-def _find_header(head: list[str], columns: Sequence[Column]) -> _Layout | None:
+def find_header(head: list[str], columns: Sequence[Column]) -> Layout | None:
     found = []
     for separator in _SEPARATORS:
-        for line, cells in split_rows(head, separator):
-            headings = [_heading(cell) for cell in cells or ()]
+        for line, cells in _head_rows(head, separator):
+            headings = [_heading(cell) for cell in cells]
             places = [
                 next((headings.index(h) for h in map(_heading, (column.name, *column.also)) if h in headings), -1)
                 for column in columns
             ]
             if all(place >= 0 for place, column in zip(places, columns, strict=True) if column.required):
-                found.append(_Layout(separator, line, places, len(headings)))
+                found.append(Layout(separator, line, tuple(places), len(headings)))
                 break
     return min(found, key=lambda layout: layout.header_line, default=None)
 
 
-def _layout(member: Member, head: list[str], columns: Sequence[Column], needs_header: bool) -> _Layout:
+def _layout(member: Member, head: list[str], columns: Sequence[Column], needs_header: bool) -> Layout:
     """Of a table without a header: the first separator that gives most rows their cells."""
     required = [column.name for column in columns if column.required]
     for separator in () if needs_header else _SEPARATORS:
-        widths = [len(cells) for _, cells in split_rows(head, separator) if cells and any(map(str.strip, cells))]
+        widths = [len(cells) for _, cells in _head_rows(head, separator) if not is_empty(cells)]
         headings = {_heading(cell) for cell in head[0].split(separator)}
         absent = [name for name in required if _heading(name) not in headings]
         if sum(_heading(column.name) in headings for column in columns) > 1:
             raise RecolinkError(f"{member.label}: the header has no column {', '.join(absent)}")
         if widths and 2 * sum(width >= len(required) for width in widths) >= len(widths):
-            return _Layout(separator, 0, list(range(len(columns))), len(columns))
+            return Layout(separator, 0, tuple(range(len(columns))), len(columns))
     expected = "a header with the columns" if needs_header else "tabs or commas between"
     raise RecolinkError(f"{member.label}: expected {expected} {', '.join(required)}")
 
 
-def _lines(member: Member) -> Iterator[str]:
-    text = io.TextIOWrapper(member.stream, "utf-8-sig", newline="")
-    try:
-        while line := text.readline(MAX_ROW_CHARACTERS + 1):
-            if len(line) > MAX_ROW_CHARACTERS:
-                raise RecolinkError(f"{member.label}: a line is longer than {MAX_ROW_CHARACTERS:,} characters")
-            yield line
-    except UnicodeDecodeError:
-        raise RecolinkError(f"{member.label}: not text in UTF-8; in a spreadsheet, save it as CSV UTF-8") from None
+def text_lines(member: Member) -> Iterator[Line]:
+    """A line in another encoding refuses the file, since others may pass for UTF-8 by chance."""
+    for line in read_lines(member.stream, MAX_ROW_BYTES):
+        if line[2] == NOT_UTF8:
+            raise RecolinkError(f"{member.label}: not text in UTF-8; in a spreadsheet, save it as CSV UTF-8")
+        yield line
 
 
-def split_rows(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str] | None]]:
-    """Each row's first line and its cells, or None for a row with broken quotes, which costs that line alone."""
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARACTERS))
-    source = iter(lines)
-    waiting: deque[str] = deque()
-
-    def take(taken: list[str]) -> Iterator[str]:
-        while line := waiting.popleft() if waiting else next(source, ""):
-            taken.append(line)
-            yield line
-
-    number = 1
-    while first := waiting.popleft() if waiting else next(source, ""):
-        more: list[str] = []
-        cells: list[str] | None = first.rstrip("\r\n").split(separator)
-        if '"' in first:
-            unquoted = _unquote(chain([first], take(more)), separator)
-            # Programs write TSV without quoting, so there a quote that does not make a neat cell is text.
-            if unquoted is None or (separator == "\t" and any("\t" in cell and "\n" in cell for cell in unquoted)):
-                waiting.extendleft(reversed(more))
-                more = []
-                cells = cells if separator == "\t" else None
-            else:
-                cells = unquoted
-        yield number, cells
-        number += 1 + len(more)
-
-
-def _unquote(lines: Iterator[str], separator: str) -> list[str] | None:
-    try:
-        return next(csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True))
-    except csv.Error:
-        return None
+def _head_rows(head: list[str], separator: str) -> Iterator[tuple[int, list[str]]]:
+    rows = split_rows(((0, text, "") for text in head), separator)
+    return ((line, cells) for line, _, cells, problem in rows if not problem)
 
 
 def _heading(cell: str) -> str:

@@ -12,7 +12,8 @@ import pyarrow.compute as pc
 
 from recolink.errors import RecolinkError
 from recolink.sources import http
-from recolink.sources.streams import DAMAGE, DECOMPRESSORS, compression_of, describe, open_decompressed, version_of
+from recolink.sources.compression import DAMAGE, DECOMPRESSORS, compression_of
+from recolink.sources.streams import describe, open_decompressed, version_of
 from recolink.storage import Location
 
 log = logging.getLogger(__name__)

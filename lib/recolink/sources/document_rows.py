@@ -1,7 +1,5 @@
 """The rows of JSON Lines, CSV and Parquet files, whole or one share of several."""
 
-import json
-import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from io import BufferedReader
@@ -12,21 +10,17 @@ import pyarrow.parquet as pq
 
 from recolink.errors import RecolinkError
 from recolink.records import Reject
-from recolink.sources.archives import MAX_EXPANSION, Member
+from recolink.sources.archives import Member
+from recolink.sources.compression import DAMAGE, check_expansion
 from recolink.sources.delimited import Column, read_member
 from recolink.sources.document_files import InputFile
+from recolink.sources.json_values import MAX_RECORD_BYTES, is_by_line, parse_line, read_items
+from recolink.sources.lines import count_lines, read_lines, read_share
 from recolink.sources.shares import WHOLE, Share
-from recolink.sources.streams import DAMAGE, open_decompressed, open_input
+from recolink.sources.streams import open_decompressed, open_input
 
-MAX_ROW_BYTES = 32 << 20
-MAX_ARRAY_BYTES = 128 << 20
-"""A JSON array is parsed at once, unlike JSON Lines."""
 _COUNT_LINES_UP_TO = 256 << 20
 """In a larger file a share does not count the lines before it, and positions are bytes."""
-_ONE_VALUE = re.compile(rb"\{\r?\n|\[(?![^\n]*\]\s*\n\s*\{)")
-"""An indented object, or an array that is not merely a bad first line."""
-_ALWAYS_ALLOWED = 256 << 20
-_BOM = b"\xef\xbb\xbf"
 _ROWS_THAT_SHOW_THE_COLUMNS = 100
 
 
@@ -74,6 +68,11 @@ def check_columns(file: InputFile, columns: Sequence[Column]) -> None:
         raise UnusableFileError(problem)
 
 
+def whole_number(value: Any) -> int:
+    """Also from a cell such as "12" or 12.0. Any other raises ValueError."""
+    return value if type(value) is int else int(str(value).removesuffix(".0"))
+
+
 @lru_cache(maxsize=64)
 def _match(fields: tuple[str, ...], columns: tuple[Column, ...]) -> dict[str, str]:
     """The field for each column: the one of its name, or else of that name in another letter case."""
@@ -84,64 +83,28 @@ def _match(fields: tuple[str, ...], columns: tuple[Column, ...]) -> dict[str, st
 
 def _json(file: InputFile, stream: BinaryIO, share: Share) -> Iterator[Row | Reject]:
     name = str(file.location)
-    head = cast(BufferedReader, stream).peek(64).removeprefix(_BOM).lstrip()
-    if _ONE_VALUE.match(head):
-        yield from _json_array(name, stream, share)
+    if not is_by_line(stream):
+        for number, (position, value) in enumerate(read_items(stream, name, MAX_RECORD_BYTES)):
+            if share.has(number):
+                yield _json_row(value, name, position, number)
         return
-    seeks = file.can_seek
-    start, end = share.bounds(file.size) if seeks and file.size else (0, None)
-    counts_lines = not seeks or (file.size or 0) <= _COUNT_LINES_UP_TO
-    offset = number = 0
-    most = max(_ALWAYS_ALLOWED, MAX_EXPANSION * (file.size or 1 << 40))
-    if start:
-        if counts_lines:
-            number = sum(stream.read(min(1 << 20, start - 1 - at)).count(b"\n") for at in range(0, start - 1, 1 << 20))
-        stream.seek(start - 1)
-        offset, number = start - 1 + _pass_line(stream, most), number + 1
-    while (end is None or offset < end) and (line := stream.readline(MAX_ROW_BYTES + 1)):
-        number += 1
-        size = len(line) + (0 if line.endswith(b"\n") else _pass_line(stream, most - offset))
-        if offset + size > most:
-            raise OSError(f"expands to more than {MAX_EXPANSION} times its size")
-        if (seeks or share.has(number)) and (line := line.removeprefix(_BOM)).strip():
-            position = f"line {number}" if counts_lines else f"byte {offset}"
-            if size > MAX_ROW_BYTES:
-                yield Reject(name, position, "record too large", f"{size:,} bytes")
-            else:
-                value = _parse(line, name, position)
-                yield value if isinstance(value, Reject) else _json_row(value, name, position, offset)
-        offset += size
-
-
-def _pass_line(stream: BinaryIO, most: int) -> int:
-    size = 0
-    while size <= most and (part := stream.readline(1 << 20)):
-        size += len(part)
-        if part.endswith(b"\n"):
-            break
-    return size
-
-
-def _json_array(name: str, stream: BinaryIO, share: Share) -> Iterator[Row | Reject]:
-    data = stream.read(MAX_ARRAY_BYTES + 1).removeprefix(_BOM)
-    too_large = Reject(name, "", "record too large", f"a JSON array of over {MAX_ARRAY_BYTES:,} bytes; use JSON Lines")
-    parsed = too_large if len(data) > MAX_ARRAY_BYTES else _parse(data, name, "")
-    for number, value in enumerate(parsed if isinstance(parsed, list) else [parsed]):
-        if share.has(number):
-            yield value if isinstance(value, Reject) else _json_row(value, name, f"item {number + 1}", number)
-
-
-def _parse(data: bytes, name: str, position: str) -> Any:
-    try:
-        return json.loads(data.decode(), strict=False)
-    except UnicodeDecodeError:
-        return Reject(name, position, "not UTF-8", "save the file as UTF-8")
-    except (ValueError, RecursionError) as error:
-        return Reject(name, position, "not JSON", str(error))
+    size = (file.size or 0) if file.can_seek and share != WHOLE else 0
+    lines = read_share(stream, MAX_RECORD_BYTES, share, size) if size else read_lines(stream, MAX_RECORD_BYTES)
+    counts_lines, before = size <= _COUNT_LINES_UP_TO, 0
+    for number, line in enumerate(lines, 1):
+        offset, text, problem = line
+        if number == 1 and offset and counts_lines:
+            with open_input(file.location) as start:
+                before = count_lines(start, offset)
+        if (size or share.has(number)) and (problem or text.strip()):
+            position = f"line {before + number}" if counts_lines else f"byte {offset}"
+            yield _json_row(parse_line(line, name, position), name, position, offset)
 
 
 def _json_row(value: Any, name: str, position: str, offset: int) -> Row | Reject:
-    return Row(value, position, offset) if isinstance(value, dict) else Reject(name, position, "not a JSON object")
+    if isinstance(value, dict):
+        return Row(value, position, offset)
+    return value if isinstance(value, Reject) else Reject(name, position, "not a JSON object")
 
 
 def _csv_rows(file: InputFile, stream: BinaryIO, columns: Sequence[Column], share: Share) -> Iterator[Row | Reject]:
@@ -166,6 +129,7 @@ def _parquet_rows(file: InputFile, columns: Sequence[Column], share: Share) -> I
             if group_end <= start or row >= end:
                 continue
             try:
+                _check_group(parquet.metadata.row_group(group), set(read.values()))
                 for batch in parquet.iter_batches(64, [group], sorted(set(read.values())), use_threads=False):
                     first = max(row, start)
                     mine = batch.slice(first - row, max(0, end - first))
@@ -178,3 +142,9 @@ def _parquet_rows(file: InputFile, columns: Sequence[Column], share: Share) -> I
             except (*DAMAGE, UnicodeDecodeError) as error:
                 lost = f"rows {max(row, start) + 1} to {min(group_end, end)}"
                 yield Reject(str(file.location), lost, "damaged file", str(error))
+
+
+def _check_group(group: pq.RowGroupMetaData, names: set[str]) -> None:
+    for column in map(group.column, range(group.num_columns)):
+        if column.path_in_schema.partition(".")[0] in names:
+            check_expansion(column.total_compressed_size, column.total_uncompressed_size)

@@ -2,32 +2,27 @@
 
 import json
 import re
-from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
 from recolink.errors import RecolinkError
 from recolink.records import Document, Reject, Span
 from recolink.sources import warc
+from recolink.sources.compression import DAMAGE
+from recolink.sources.crawl_index import INDEX_COLUMNS, read_selected
 from recolink.sources.delimited import Column
-from recolink.sources.document_files import InputFile, resolve_name
-from recolink.sources.document_rows import Row, UnusableFileError, check_columns, read_rows
+from recolink.sources.document_files import InputFile
+from recolink.sources.document_rows import Row, UnusableFileError, check_columns, read_rows, whole_number
+from recolink.sources.lines import NOT_UTF8, SAVE_AS_UTF8
 from recolink.sources.shares import WHOLE, Share
-from recolink.sources.streams import DAMAGE, open_decompressed
+from recolink.sources.streams import open_decompressed
 from recolink.sources.warc import Skip, WebPage
 from recolink.sources.web_text import MAX_PAGE_BYTES, decode, is_in_language, main_text
 
 BAD_SPAN = "bad span"
 Record = Document | Reject | Skip
 
-_INDEX_COLUMNS = (
-    Column("warc_filename", ("filename",)),
-    Column("warc_record_offset", ("offset",)),
-    Column("warc_record_length", ("length",)),
-)
-_FETCHES_AT_ONCE = 4
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -59,7 +54,7 @@ def spans_of(mentions: Any, text: str) -> list[Span] | None:
     try:
         listed = json.loads(mentions) if isinstance(mentions, str) else mentions
         pairs = [(one["start"], one["end"]) if isinstance(one, dict) else one for one in listed]
-        spans = list(dict.fromkeys((_whole_number(start), _whole_number(end)) for start, end in pairs))
+        spans = list(dict.fromkeys((whole_number(start), whole_number(end)) for start, end in pairs))
     except (ValueError, TypeError, KeyError, RecursionError):
         raise RecolinkError('mentions must be a list such as [{"start": 0, "end": 5}]') from None
     for start, end in spans:
@@ -67,10 +62,6 @@ def spans_of(mentions: Any, text: str) -> list[Span] | None:
             problem = "empty" if 0 <= end <= start <= len(text) else f"outside its text of {len(text)} characters"
             raise RecolinkError(f"the span {start}-{end} is {problem}")
     return spans
-
-
-def _whole_number(value: Any) -> int:
-    return value if type(value) is int else int(str(value).removesuffix(".0"))
 
 
 def _crawled(found: warc.Found, language: str | None) -> Record:
@@ -102,7 +93,7 @@ def _single(file: InputFile) -> Record:
             return Document(name, main_text(decode(data), or_all=True), file=name, offset=0)
         return Document(name, re.sub(r"\r\n?", "\n", data.decode("utf-8-sig")), file=name, offset=0)
     except UnicodeDecodeError:
-        return Reject(name, "", "not UTF-8", "save the file as UTF-8")
+        return Reject(name, "", NOT_UTF8, SAVE_AS_UTF8)
     except RecolinkError as error:
         return Reject(name, "", "page too complex", str(error))
 
@@ -115,11 +106,10 @@ def _table(file: InputFile, reading: Reading, share: Share) -> Iterator[Record]:
         check_columns(file, columns)
     except UnusableFileError as no_text:
         try:
-            check_columns(file, _INDEX_COLUMNS)
+            check_columns(file, INDEX_COLUMNS)
         except UnusableFileError:
             raise no_text from None
-        selected = _selected(read_rows(file, _INDEX_COLUMNS, share), file, reading.base_uri)
-        yield from (_crawled(found, reading.language) for found in selected)
+        yield from (_crawled(found, reading.language) for found in read_selected(file, share, reading.base_uri))
     else:
         for row in read_rows(file, columns, share):
             yield _tabled(row, str(file.location), reading) if isinstance(row, Row) else row
@@ -136,7 +126,7 @@ def _tabled(row: Row, file: str, reading: Reading) -> Record:
         spans = spans_of(row.values.get("mentions"), text)
     except RecolinkError as error:
         return Reject(file, row.position, BAD_SPAN, f"document {name}: {error}")
-    url = _storable(url) if url and isinstance(url, str) else None
+    url = _storable(url.strip()) if url and isinstance(url, str) else None
     return Document(name, _storable(text), spans, url, file=file, offset=row.offset)
 
 
@@ -147,25 +137,3 @@ def _storable(text: str) -> str:
     except UnicodeEncodeError:
         return _SURROGATE.sub("\ufffd", text)
     return text
-
-
-def _selected(rows: Iterator[Row | Reject], index: InputFile, base_uri: str | None) -> Iterator[warc.Found]:
-    def fetch(row: Row | Reject) -> warc.Found:
-        if isinstance(row, Reject):
-            return row
-        name, *numbers = (row.values.get(column.name) for column in _INDEX_COLUMNS)
-        try:
-            offset, length = map(_whole_number, numbers)
-        except ValueError:
-            offset = length = -1
-        if not name or not isinstance(name, str) or not 0 <= offset < 1 << 62 or length <= 0:
-            return Reject(str(index.location), row.position, "bad index row", "needs a file, an offset and a length")
-        return warc.read_page_at(resolve_name(name.strip(), index.location, base_uri), offset, length)
-
-    with ThreadPoolExecutor(_FETCHES_AT_ONCE) as pool:
-        ahead: deque[Future[warc.Found]] = deque()
-        for row in rows:
-            ahead.append(pool.submit(fetch, row))
-            if len(ahead) > _FETCHES_AT_ONCE:
-                yield ahead.popleft().result()
-        yield from (future.result() for future in ahead)

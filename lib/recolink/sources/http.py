@@ -12,6 +12,7 @@ import urllib3
 from recolink.errors import RecolinkError
 
 _TIMEOUT = urllib3.Timeout(connect=15, read=60)
+_KEPT_CONNECTIONS = 4  # As many as threads use at once.
 _PASSING_STATUSES = (408, 429, 500, 502, 503, 504)
 _FOLLOW_REDIRECTS = urllib3.Retry(total=None, connect=0, read=0, other=0, redirect=5, respect_retry_after_header=False)
 
@@ -82,5 +83,5 @@ def _user_agent() -> str:
 @cache
 def _pool(proxy: str | None) -> urllib3.PoolManager:
     if proxy:
-        return urllib3.ProxyManager(proxy, timeout=_TIMEOUT, retries=_FOLLOW_REDIRECTS)
-    return urllib3.PoolManager(timeout=_TIMEOUT, retries=_FOLLOW_REDIRECTS)
+        return urllib3.ProxyManager(proxy, maxsize=_KEPT_CONNECTIONS, timeout=_TIMEOUT, retries=_FOLLOW_REDIRECTS)
+    return urllib3.PoolManager(maxsize=_KEPT_CONNECTIONS, timeout=_TIMEOUT, retries=_FOLLOW_REDIRECTS)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from recolink.records import Reject
 from recolink.sources.archives import Member, members
 from recolink.sources.delimited import Column, read_member
+from recolink.sources.lines import head_of
 from recolink.storage import Location
 
 _NAME_HEADINGS = ("name", "full form", "full", "long form", "entity", "全称", "名称", "全稱", "名稱")
@@ -27,7 +28,7 @@ class Pair(NamedTuple):
 def read_pairs(path: Location) -> Iterator[Pair | Reject]:
     """Tables of a full name and an abbreviation, or lines such as `北大: 北京/ns 大学/n` of Peking University's set."""
     for member in members(path):
-        first_line = member.stream.peek()[:1000].decode("utf-8-sig", "replace").lstrip().partition("\n")[0]
+        first_line = re.split("[\r\n]", head_of(member.stream)[:1000].decode(errors="replace"))[0]
         yield from _tagged_pairs(member) if _TAGGED.fullmatch(first_line.strip()) else _table_pairs(member)
 
 

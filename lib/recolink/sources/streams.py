@@ -1,23 +1,19 @@
 """Input files as streams that outlast a failing network."""
 
-import bz2
-import gzip
 import io
 import logging
-import lzma
 import random
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import sleep
 from typing import Any, BinaryIO, TypeVar, cast
 
-import pyarrow as pa
 from pyarrow import fs
 from urllib3.exceptions import HTTPError
 
 from recolink.errors import RecolinkError
 from recolink.sources import http
+from recolink.sources.compression import DECOMPRESSORS, Meter, Metered, compression_of
 from recolink.storage import Location
 
 log = logging.getLogger(__name__)
@@ -27,24 +23,9 @@ WAITS = (0.5, 1, 2, 4, 8, 16, 32)
 """Seconds before each further attempt, on average."""
 _LONGEST_WAIT = 300
 
-DECOMPRESSORS: dict[str, Callable[[BinaryIO], Any]] = {
-    "gz": gzip.open,
-    "bz2": bz2.open,
-    "xz": lzma.open,
-    "zst": lambda stream: io.BufferedReader(pa.CompressedInputStream(stream, "zstd")),
-    "lz4": lambda stream: io.BufferedReader(pa.CompressedInputStream(stream, "lz4")),
-}
-DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, pa.ArrowException)
-"""What decoders raise for bad bytes. A failure to get the bytes is a RecolinkError, and is never taken for damage."""
-
 
 class NetworkError(RecolinkError):
     """A server or store went on failing through all the attempts."""
-
-
-def compression_of(file: Location) -> str | None:
-    suffix = file.name.lower().rpartition(".")[2]
-    return suffix if suffix in DECOMPRESSORS else None
 
 
 def describe(file: Location) -> tuple[int | None, str]:
@@ -78,8 +59,11 @@ def open_input(file: Location) -> Iterator[BinaryIO]:
 @contextmanager
 def open_decompressed(file: Location) -> Iterator[BinaryIO]:
     with open_input(file) as stream:
-        compression = compression_of(file)
-        yield DECOMPRESSORS[compression](stream) if compression else stream
+        if compression := compression_of(file):
+            # With `read1`, all that stands before damage is still given.
+            yield io.BufferedReader(Metered(DECOMPRESSORS[compression](stream).read1, Meter(stream)), 1 << 16)
+        else:
+            yield stream
 
 
 def read_range(file: Location, start: int, length: int) -> bytes:

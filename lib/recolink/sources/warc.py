@@ -12,8 +12,9 @@ from fastwarc.warc import ArchiveIterator, WarcRecord, WarcRecordType
 
 from recolink.records import Reject
 from recolink.sources import warc_recovery
+from recolink.sources.compression import DAMAGE, DECOMPRESSORS, compression_of
 from recolink.sources.shares import WHOLE, Share
-from recolink.sources.streams import DAMAGE, DECOMPRESSORS, compression_of, open_input, read_range
+from recolink.sources.streams import open_input, read_range
 from recolink.sources.web_text import MAX_PAGE_BYTES, decode
 from recolink.storage import Location
 

@@ -6,7 +6,7 @@ import zlib
 from contextlib import suppress
 from typing import BinaryIO, NamedTuple
 
-from recolink.sources.streams import DAMAGE
+from recolink.sources.compression import DAMAGE
 
 _GZIP = b"\x1f\x8b\x08"
 _PLAIN = re.compile(rb"WARC/[01]\.\d+\r\n(?=WARC-|Content-)", re.IGNORECASE)
@@ -53,11 +53,9 @@ def check_record(stream: BinaryIO, position: int) -> Verdict:
 def find_record(stream: BinaryIO, position: int, compression: str | None) -> int | None:
     """The start of the first record from `position` on. Records in zstd or LZ4 are not looked for."""
     with suppress(*DAMAGE):
-        while compression in (None, "gz"):
-            stream.seek(position)
-            data = stream.read(2 * _CHUNK)  # The second half shows what follows a match in the first.
-            if not data:
-                break
+        stream.seek(position)
+        data = stream.read(2 * _CHUNK)  # The second half shows what follows a match in the first.
+        while data and compression in (None, "gz"):
             for match in _START.finditer(data):
                 at = match.start()
                 if at < _CHUNK and (
@@ -65,6 +63,7 @@ def find_record(stream: BinaryIO, position: int, compression: str | None) -> int
                 ):
                     return position + at
             position += _CHUNK
+            data = data[_CHUNK:] + stream.read(_CHUNK)  # To seek back, a decompressor would start again.
     return None
 
 

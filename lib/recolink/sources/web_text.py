@@ -8,21 +8,11 @@ from resiliparse.parse.encoding import bytes_to_str, detect_encoding, map_encodi
 from resiliparse.parse.html import HTMLTree
 from resiliparse.parse.lang import detect_fast, supported_langs
 
-from recolink.errors import RecolinkError
+from recolink.sources.html_limits import check_html
 
 MAX_PAGE_BYTES = 16 << 20
 """Common Crawl cuts pages off at 5 MiB."""
-MAX_DEPTH = 512
-"""Of nested elements, as in browsers. Extraction takes time that grows with the square of it."""
-MAX_TAGS = 250_000
-MAX_OPTIONS = 20_000
-MAX_ATTRIBUTES = 5_000
-"""Of one tag. Parsing takes time that grows with the square of this, and of the options of a menu."""
 
-_CROWDED_TAG = re.compile(rf"""<[a-z][\w-]*+(?:\s++[\w-]++(?:="[^"<]*+"|=[\w'-]++)?+){{{MAX_ATTRIBUTES + 1}}}""", re.I)
-_SMALL_PAGE = 400_000
-"""Up to here a page takes seconds at worst, and checking them all would cost more."""
-_TOO_DEEP = "* > " * MAX_DEPTH + ":is(div, article)"
 _SAMPLE = 2000
 _HAN = re.compile("[\u3400-\u9fff]")
 _OTHER_WORDS = re.compile("[\u3040-\u30ff\uac00-\ud7af]|[^\\W\\d_\u3400-\u9fff\u3040-\u30ff\uac00-\ud7af]+")
@@ -42,16 +32,10 @@ def decode(body: bytes, charset: str = "") -> str:
 
 def main_text(html: str, or_all: bool = False) -> str:
     """The page without menus, comments and bylines. With `or_all`, all of it where that leaves nothing."""
-    if len(html) > _SMALL_PAGE and (_is_crowded(html)):
-        raise RecolinkError(
-            f"over {MAX_TAGS:,} tags, {MAX_OPTIONS:,} options or {MAX_ATTRIBUTES:,} attributes of a tag"
-        )
+    check_html(html)
     tree = HTMLTree.parse(html)
     if tree.body is None:
         return ""
-    # Few pages have enough blocks to be slow at any depth, and counting them is the quicker test.
-    if len(tree.body.query_selector_all("div, article")) > 2 * MAX_DEPTH and tree.body.query_selector(_TOO_DEEP):
-        raise RecolinkError(f"elements are nested more than {MAX_DEPTH} deep")
     text = extract_plain_text(
         tree, main_content=True, list_bullets=False, alt_texts=False, comments=False, post_meta=False
     )
@@ -72,12 +56,6 @@ def is_in_language(text: str, code: str) -> bool:
     # Ranks are distances, and a short text is about as far from several languages.
     best, own = (detect_fast(sample, cutoff=1 << 20, langs=among)[1] for among in (None, [code]))
     return own <= 1.05 * best
-
-
-def _is_crowded(html: str) -> bool:
-    if html.count("<") > MAX_TAGS or html.count("<option") > MAX_OPTIONS:
-        return True
-    return html.count("=") > MAX_ATTRIBUTES and _CROWDED_TAG.search(html) is not None
 
 
 @cache

@@ -49,13 +49,16 @@ def fetch(settings: FetchSettings, home: Home) -> date:
         raise RecolinkError(f"{_exports(settings)}: no finished export {when}")
     with exclusive(home.folder):
         if day not in fetched_dates(settings.wiki, home):
-            downloads = [*_parts(settings, day), *_page_props(settings, day)]
+            parts = _parts(settings, day)
+            downloads = [*parts, *_page_props(settings, day)]
             folder = home.dumps(settings.wiki) / day.isoformat()
             pool = ThreadPoolExecutor(_CONNECTIONS)
             try:
                 list(pool.map(lambda download: _save(download, folder / "files"), downloads))
             finally:
                 pool.shutdown(cancel_futures=True)
+            listing = "".join(f"{part.checksum}  {part.url.name}\n" for part in parts)
+            (folder / "files/SHA256SUMS").write_bytes(listing.encode())  # By which a build knows that it has them all.
             checksums = {download.url.name: download.checksum for download in downloads}
             (folder / "fetched.json").write_json({"format": FORMAT_VERSION, "checksums": checksums})
     return day

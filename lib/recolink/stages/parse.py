@@ -19,7 +19,7 @@ def run(job: Job) -> Counts:
         raise RecolinkError("give one kind of dump: source.wikipedia or source.baike")
     alias_files = files_at(source.aliases)
     check_alias_files(alias_files)
-    dump = Dump.find(source.wikipedia) if source.wikipedia else None
+    dump = Dump.find(source.wikipedia, source.partial) if source.wikipedia else None
     files = dump.exports | dump.page_props if dump else files_at(source.baike)
     if not files:
         raise RecolinkError(f"{', '.join(source.baike)}: no files here")
@@ -27,7 +27,7 @@ def run(job: Job) -> Counts:
     ledger.clear()
     kinds, aliases = concurrently(
         lambda: write_wikipedia_pages(spark, dump, ledger) if dump else write_baike_pages(spark, files, ledger),
-        lambda: write_aliases(spark, list(alias_files), dump is not None, ledger),
+        lambda: write_aliases(spark, list(alias_files), ledger),
     )
     ledger.write_rejects(spark)
     counts, reasons, newest_edit = ledger.totals()

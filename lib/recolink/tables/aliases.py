@@ -21,10 +21,10 @@ def check_alias_files(files: Iterable[Location]) -> None:
         next(read_aliases(file), None)
 
 
-def write_aliases(spark: SparkSession, files: Sequence[Location], wiki_titles: bool, ledger: Ledger) -> int:
+def write_aliases(spark: SparkSession, files: Sequence[Location], ledger: Ledger) -> int:
     def read(file: Location) -> Iterator[pa.RecordBatch]:
         with ledger.tally("aliases") as tally:
-            aliases = tally.sift(read_aliases(file, wiki_titles))
+            aliases = tally.sift(read_aliases(file))
             yield from in_batches(aliases, ALIASES.arrow_schema, lambda _: 100)
 
     return ALIASES.write(map_each(spark, files, read, ALIASES.arrow_schema), ledger.build)

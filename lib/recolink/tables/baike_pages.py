@@ -14,8 +14,9 @@ from recolink.errors import RecolinkError
 from recolink.records import Reject
 from recolink.sources.baike import name_index
 from recolink.sources.baike.entries import ENTRY_SCHEMA, Entry
-from recolink.sources.baike.files import Part, plan_tasks, read_part
+from recolink.sources.baike.files import read_part
 from recolink.sources.baike.pages import pages_of
+from recolink.sources.baike.tasks import Part, plan_tasks
 from recolink.sources.baike.triples import MAX_TRIPLES, entry_of_subject
 from recolink.sources.page_batches import PAGE_SCHEMA, Tally, in_batches
 from recolink.spark.session import slots

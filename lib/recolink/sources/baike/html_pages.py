@@ -3,14 +3,14 @@
 import json
 import re
 from collections.abc import Iterator
-from itertools import accumulate
 from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from recolink.errors import RecolinkError
 from recolink.records import Reject
 from recolink.sources.baike.entries import Entry, Sense, clean, mark_link, read_address, sense_title
-from recolink.sources.web_text import MAX_DEPTH
+from recolink.sources.html_limits import check_html
 
 _HEADING = ".lemmaWgt-lemmaTitle-title h1, h1.J-lemma-title, h1[class*=lemmaTitle_]"
 _BLOCKS = ".para, [class^=para_], .para-title .title-text, [class^=paraTitle_] h2, [class^=paraTitle_] h3"
@@ -21,13 +21,13 @@ _LINE_BREAK = "\x05"
 _ABOUT_BAIKE = "百度百科："
 _OLD_ID = re.compile(r"""newLemmaId["']?\s*[:=]\s*["']?(\d{1,15})""")
 _PAGE_DATA = re.compile(r"PAGE_DATA\s*=\s*(?=\{)")
-_DIV = re.compile(r"<(/?)div", re.IGNORECASE)
 
 
 def read_page(html: str, file: str, position: str = "") -> Entry | Reject:
-    # Parsing takes time that grows with the square of the depth. Real pages leave some elements unclosed.
-    if max(accumulate(-1 if closes else 1 for closes in _DIV.findall(html)), default=0) > 8 * MAX_DEPTH:
-        return Reject(file, position, "markup nests too deeply")
+    try:
+        check_html(html)
+    except RecolinkError as error:
+        return Reject(file, position, "page too complex", str(error))
     tree = LexborHTMLParser(html)
     name, title = (clean(node.text()) if node else "" for node in map(tree.css_first, (_HEADING, "title")))
     if not name or name.startswith(_ABOUT_BAIKE):
@@ -40,9 +40,9 @@ def read_page(html: str, file: str, position: str = "") -> Entry | Reject:
     if tree.css_first(".lemmaWgt-subLemmaListTitle"):
         return _as_list_of_senses(entry, tree)
     entry.senses = _old_senses(entry, tree) or _new_senses(entry, data)
-    entry.synonyms = [clean(node.text()) for node in tree.css(".viewTip-fromTitle")]
+    entry.synonyms = [clean(node.text()) for node in _outermost(tree, ".viewTip-fromTitle")]
     entry.add_names(entry.synonyms)
-    entry.add_tags(node.text() for node in tree.css("#open-tag-item .taglist"))
+    entry.add_tags(node.text() for node in _outermost(tree, "#open-tag-item .taglist"))
     entry.add_tags(
         tag for kind in _objects(data, "extData", "classify") for tag in str(kind.get("path", "")).split("/")
     )

@@ -5,12 +5,11 @@ from collections.abc import Iterable
 
 from recolink.sources.baike.entries import Entry, clean, mark_link
 
-HEADER = ["实体", "属性", "值"]
 MAX_TRIPLES = 10_000
 """Of one subject."""
 
-_TEXT = ("BaiduCARD", "DESC", "描述", "摘要")
-_TAGS = ("BaiduTAG", "CATEGORY_ZH", "标签")
+_TEXT = ("baiducard", "desc", "描述", "摘要")
+_TAGS = ("baidutag", "category_zh", "标签")
 _SENSE, _OTHER_SENSE, _POPULARITY = "义项描述", "歧义关系", "歧义权重"
 _SUBJECT = re.compile(r"([^\[]+)\[(.+)\]|([^（]+)（(.+)）")
 _LINK = re.compile(r"<a(?: [^<>]*)?>([^<>]*)</a>")
@@ -29,9 +28,9 @@ def entry_of_pairs(name: str, sense: str, lemma_id: int, pairs: list[tuple[str, 
     paragraphs = []
     for attribute, value in dict.fromkeys(pairs):
         marked = _LINK.sub(lambda link: mark_link(clean(link[1]), 0, link[1]), value).replace("|||", "\n")
-        if attribute in _TEXT:
+        if (kind := attribute.lower()) in _TEXT:
             paragraphs.append(marked)
-        elif attribute in _TAGS:
+        elif kind in _TAGS:
             entry.add_tags(_LINK.sub(r"\1", value).split("、"))
         elif attribute == _POPULARITY:
             entry.popularity = int(value) if value.isdecimal() and len(value) < 15 else 0

@@ -11,6 +11,7 @@ from recolink.sources.gold.aida import DOCUMENT_START, Part, part_of, read_aida
 from recolink.sources.gold.annotations import AnnotatedDocument
 from recolink.sources.gold.json_lines import read_json
 from recolink.sources.gold.wned import TEXT_FOLDER, read_wned
+from recolink.sources.lines import NOT_UTF8, SAVE_AS_UTF8
 from recolink.storage import Location
 
 log = logging.getLogger(__name__)
@@ -65,7 +66,7 @@ def _records(path: Location, part: Part, only_part: bool) -> Iterator[AnnotatedD
         try:
             content = data.decode("utf-8-sig")
         except UnicodeDecodeError:
-            yield Reject(member.label, "", "not UTF-8", "save the file as UTF-8")
+            yield Reject(member.label, "", NOT_UTF8, SAVE_AS_UTF8)
             continue
         if DOCUMENT_START.search(content, 0, 10_000):
             yield from _one_part(member.label, list(read_aida(member.label, content)), part, only_part)
@@ -74,7 +75,7 @@ def _records(path: Location, part: Part, only_part: bool) -> Iterator[AnnotatedD
         elif content.lstrip().startswith("<"):
             listings.append((member.label, content, f"{folder}/{TEXT_FOLDER}"))
         elif content.lstrip().startswith(("{", "[")) or member.name.lower().endswith((".json", ".jsonl")):
-            yield from read_json(member.label, content)
+            yield from read_json(member.label, data)
         else:
             yield Reject(member.label, "", "not a gold file", _EXPECTED)
     for label, content, folder in listings:

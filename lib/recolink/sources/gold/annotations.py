@@ -4,6 +4,7 @@ import html
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
+from unicodedata import normalize
 
 from recolink.records import GoldDocument, Reject, Span
 from recolink.text.titles import normalise_title, tidy_title
@@ -72,11 +73,11 @@ def annotate(
 def _place(annotation: Annotation, text: str) -> Span | None:
     start, end, _, mention, *_ = annotation
     if 0 <= start < end <= len(text):
-        escaped = mention and end - start <= 10 * len(mention) and html.unescape(text[start:end]) == mention
-        if not mention or escaped or (end - start == len(mention) and text.startswith(mention, start)):
+        found = text[start:end] if mention and end - start <= 10 * len(mention) else ""
+        if not mention or found == mention or normalize("NFC", html.unescape(found)) == normalize("NFC", mention):
             return start, end
     if not mention:
         return None
     low, high = max(0, start - _NEARBY), max(0, start + len(mention) + _NEARBY)
-    found = text.find(mention, low, high)
-    return (found, found + len(mention)) if 0 <= found == text.rfind(mention, low, high) else None
+    at = text.find(mention, low, high)
+    return (at, at + len(mention)) if 0 <= at == text.rfind(mention, low, high) else None

@@ -1,12 +1,14 @@
 """JSON Lines: `{"id", "text", "mentions": [{"start", "end", "entity"}]}`, or ELEVANT's form with `labels`."""
 
-import json
+import io
 import re
 from collections.abc import Iterator
 from typing import Any
 
 from recolink.records import Reject, Span
 from recolink.sources.gold.annotations import AnnotatedDocument, Annotation, annotate, title_of
+from recolink.sources.json_values import MAX_RECORD_BYTES, is_by_line, parse_line, read_items
+from recolink.sources.lines import read_lines
 
 _QID = re.compile(r"Q\d+")
 _NOT_ENTITIES = ("DATETIME", "QUANTITY")
@@ -16,7 +18,7 @@ class _UnusableError(Exception):
     """Its message is the reason."""
 
 
-def read_json(file: str, content: str) -> Iterator[AnnotatedDocument | Reject]:
+def read_json(file: str, content: bytes) -> Iterator[AnnotatedDocument | Reject]:
     for position, value in _values(file, content):
         if isinstance(value, Reject):
             yield value
@@ -27,21 +29,15 @@ def read_json(file: str, content: str) -> Iterator[AnnotatedDocument | Reject]:
             yield Reject(file, position, str(error))
 
 
-def _values(file: str, content: str) -> Iterator[tuple[str, Any]]:
+def _values(file: str, content: bytes) -> Iterator[tuple[str, Any]]:
     """A value on each line, or one array or object for the whole file."""
-    try:
-        whole = json.loads(content, strict=False)
-    except (ValueError, RecursionError):
-        pass
-    else:
-        yield from ((f"item {n}", value) for n, value in enumerate(whole if isinstance(whole, list) else [whole], 1))
+    stream = io.BufferedReader(io.BytesIO(content), 1 << 16)
+    if not is_by_line(stream):
+        yield from read_items(stream, file, MAX_RECORD_BYTES)
         return
-    for number, line in enumerate(re.split(r"\r\n?|\n", content), 1):
-        if line := line.removeprefix("\ufeff").strip():
-            try:
-                yield f"line {number}", json.loads(line, strict=False)
-            except (ValueError, RecursionError) as error:
-                yield "", Reject(file, f"line {number}", "not JSON", str(error))
+    for number, line in enumerate(read_lines(stream, MAX_RECORD_BYTES), 1):
+        if line[1].strip():
+            yield f"line {number}", parse_line(line, file, f"line {number}")
 
 
 def _document(file: str, position: str, fields: dict[str, Any]) -> Iterator[AnnotatedDocument | Reject]:

@@ -53,8 +53,8 @@ def _document(
     def fit(form: str) -> int:
         return sum(form.startswith(annotation.mention or "", annotation.start) for annotation in annotations)
 
-    # A checkout on Windows changes the line ends under the offsets.
-    text = max(text, text.replace("\r\n", "\n"), key=fit)
+    # A checkout on Windows changes the line ends under the offsets, and some editors take accents apart.
+    text = max(text, plain := text.replace("\r\n", "\n"), _composed(plain), key=fit)
     yield from annotate(AnnotatedDocument(name, text, [], []), annotations, file, name)
 
 

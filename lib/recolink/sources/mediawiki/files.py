@@ -9,17 +9,17 @@ from pyarrow import fs
 
 from recolink.errors import RecolinkError
 from recolink.sources.archives import Member, files_at, is_archive, members_of_file
+from recolink.sources.compression import compression_of
 from recolink.sources.mediawiki.pages import PAGE_END
+from recolink.sources.mediawiki.parts import CHECKSUMS, check_parts
 from recolink.sources.mediawiki.site import Site
 from recolink.sources.page_batches import MAX_PAGE_BYTES
 from recolink.sources.page_props import check_wiki
-from recolink.sources.streams import compression_of, read_range
+from recolink.sources.streams import read_range
 from recolink.storage import Location
 
 _HEAD_BYTES = 1 << 17
-_COMPANIONS = re.compile(
-    r"-index\d*\.txt|-rss\.xml|-abstract\d*\.xml|-stub-|-pages-logging|sums(\.txt)?$", re.IGNORECASE
-)
+_COMPANIONS = re.compile(r"-index\d*\.txt|-rss\.xml|-abstract\d*\.xml|-stub-|-pages-logging", re.IGNORECASE)
 _DATE = re.compile(r"-(20\d\d)-?(\d\d)-?(\d\d)-")
 _BZIP2_END = 0x177245385090
 
@@ -31,15 +31,18 @@ class Dump:
     page_props: dict[Location, fs.FileInfo]
 
     @classmethod
-    def find(cls, paths: Sequence[str]) -> "Dump":
-        """A file that is named on its own, or called XML, must be an export. A folder may hold anything else."""
+    def find(cls, paths: Sequence[str], partial: bool = False) -> "Dump":
+        """A file that is named on its own, or called XML, must be an export. A folder may hold anything else.
+
+        No part may be missing, unless the dump is `partial` or only one export is given, by its own name.
+        """
         sites: dict[Location, Site] = {}
         exports, page_props = {}, {}
         for path in map(Location.of, paths):
             for file, info in files_at([path]).items():
                 if "page_props" in file.name.lower():
                     page_props[file] = info
-                elif _COMPANIONS.search(file.name):
+                elif _COMPANIONS.search(file.name) or CHECKSUMS.search(file.name):
                     continue
                 elif site := _read_site(file):
                     _check_end(file, info.size)
@@ -55,6 +58,8 @@ class Dump:
                     f"{file}: in '{other.language.code}', but {first.name} is in '{site.language.code}'; "
                     "a home holds one language"
                 )
+        if not partial and (others or first not in map(Location.of, paths)):
+            check_parts(exports)
         for file in page_props:
             check_wiki(file, site.database)
         return cls(site, exports, page_props)

@@ -5,8 +5,8 @@ import numpy as np
 from recolink.compiled import Array, int64, kernel
 from recolink.sources.wikitext.keywords import ENTITY, look_up
 
-TAB, NEWLINE, SPACE, BANG, HASH, AMPERSAND, APOSTROPHE, OPEN_ROUND, CLOSE_ROUND, STAR = b"\t\n !#&'()*"
-COMMA, HYPHEN, STOP, SLASH, COLON, SEMICOLON, LESS, EQUALS, GREATER, UNDERSCORE = b",-./:;<=>_"
+TAB, NEWLINE, SPACE, BANG, HASH, AMPERSAND, APOSTROPHE, OPEN_ROUND, CLOSE_ROUND = b"\t\n !#&'()"
+HYPHEN, STOP, SLASH, COLON, SEMICOLON, LESS, EQUALS, GREATER, UNDERSCORE = b"-./:;<=>_"
 OPEN_SQUARE, CLOSE_SQUARE, OPEN_CURLY, BAR, CLOSE_CURLY = b"[]{|}"
 
 PADDING = 8
