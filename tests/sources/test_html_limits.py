@@ -19,6 +19,7 @@ def repeated(piece, times=5000):
     [
         (repeated("<span>") + repeated("</b>"), "nested over 4,096 deep"),
         (repeated("<span><div></span>"), "nested"),
+        (repeated("</<p><b>"), "nested"),
         (repeated("<UL><LI>"), "nested"),
         (repeated("<form><div></form>"), "nested"),
         (repeated("<td><div/>"), "nested"),
@@ -27,11 +28,12 @@ def repeated(piece, times=5000):
         (repeated("<p><font color=#>a"), "250,000 elements"),
         ("<br>" * 250_001, "250,000 elements"),
         ("<div>" * 500 + "<script>" + "a " * 600_000, "size times its depth"),
+        ("<div>" * 500 + "a " * 600_000 + "<!-- -->", "size times its depth"),
         ("<select>" + "<OPTION>a" * 10_001, "10,000 options"),
         (f"<a {repeated('a# ', 50_000)}>", "attributes"),
         (repeated("<body a#=1>"), "attributes"),
     ],
-    ids=range(13),
+    ids=range(15),
 )
 def test_a_page_that_would_take_quadratic_time_is_refused(page, cause):
     with pytest.raises(RecolinkError, match=cause):

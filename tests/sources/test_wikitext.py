@@ -122,6 +122,7 @@ def test_any_markup_gives_exact_offsets_whatever_its_neighbours(wikitexts, langu
     assert not any(re.search("[\x00-\x09]", page["text"]) for page in pages)
 
 
+@example("\U0002f800")  # A compatibility ideograph, which composing replaces.
 @given(st.text(st.characters(exclude_categories=["Cc", "Cs"], exclude_characters="[]{}<>|:"), max_size=12))
 def test_the_quick_way_to_a_target_equals_the_full_one(target):
     found = [link["target"] for link in parse(f"[[{target}|a]]")["links"]]

@@ -32,7 +32,7 @@ _TABLE = e.element_table()
 _P, _FORM, _OPTION, _SELECT, _TABLE_NAME = map(e.name_key, ("p", "form", "option", "select", "table"))
 _NAME, _TRAITS, _LOOK, _SIZE = range(4)
 """The columns of an open element. Formatting tags with the same text have the same look."""
-_SPACE, _BANG, _QUOTE, _APOSTROPHE, _HYPHEN, _SLASH, _LESS, _EQUALS, _GREATER = b" !\"'-/<=>"
+_SPACE, _BANG, _QUOTE, _APOSTROPHE, _HYPHEN, _SLASH, _LESS, _EQUALS, _GREATER, _QUESTION = b" !\"'-/<=>?"
 
 
 def check_html(html: str) -> None:
@@ -57,14 +57,13 @@ def _passed_limit(page: Array, starts: Array, table: Array, opened: Array, reope
         first = start + 1 + closes
         if start < end or (raw and not closes):
             continue
-        if page[first] == _BANG and page[first + 1] == _HYPHEN and page[first + 2] == _HYPHEN:
-            end = first + 3
-            while page[end] != _GREATER or page[end - 1] != _HYPHEN or page[end - 2] != _HYPHEN:
-                end += 1
-            elements += 1
-            continue
         key, after = _read_name(page, first)
-        if key == 0 or (raw and key != raw):
+        if raw and key != raw:
+            continue
+        if key == 0:
+            if closes or page[first] == _BANG or page[first] == _QUESTION:
+                nested += depth * (start - end)
+                end, elements = _pass_comment(page, start), elements + 1
             continue
         text, raw = start - end, int64(0)
         end, count = _read_attributes(page, after, starts[-1])
@@ -124,6 +123,16 @@ def _read_name(page: Array, i: int) -> tuple[int, int]:
             key = (key * 131 + (int64(page[i]) | 32)) & 0xFFFFFFFFFFFF
             i += 1
     return key, i
+
+
+@step
+def _pass_comment(page: Array, start: int) -> int:
+    """Where it ends. Other markup that is no tag, such as `<?xml` or `</3`, is a comment up to the next `>`."""
+    is_real = page[start + 1] == _BANG and page[start + 2] == _HYPHEN and page[start + 3] == _HYPHEN
+    end = start + 2
+    while page[end] != _GREATER or (is_real and (page[end - 1] != _HYPHEN or page[end - 2] != _HYPHEN)):
+        end += 1
+    return end
 
 
 @step

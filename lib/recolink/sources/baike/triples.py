@@ -12,7 +12,7 @@ _TEXT = ("baiducard", "desc", "描述", "摘要")
 _TAGS = ("baidutag", "category_zh", "标签")
 _SENSE, _OTHER_SENSE, _POPULARITY = "义项描述", "歧义关系", "歧义权重"
 _SUBJECT = re.compile(r"([^\[]+)\[(.+)\]|([^（]+)（(.+)）")
-_LINK = re.compile(r"<a(?: [^<>]*)?>([^<>]*)</a>")
+_LINK = re.compile(r"<a(?: [^<>]*)?>([^<>]*)</a>", re.IGNORECASE)
 
 
 def entry_of_subject(subject: str, triples: Iterable[tuple[str, str]]) -> Entry | None:

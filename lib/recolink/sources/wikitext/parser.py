@@ -18,7 +18,8 @@ from recolink.text.titles import normalise_title
 
 # Few targets need more than a capital. Those with these characters go through Python.
 _UNUSUAL_TITLE = (
-    r"^[^\x21-\x39\x3b-\x7e\p{Han}]|[#%&_\x{a0}\x{300}-\x{36f}\x{2000}-\x{200f}\x{2028}-\x{202f}\x{3000}]|  | $"
+    r"^[^\x21-\x39\x3b-\x7e\p{Han}]|[#%&_\x{a0}\x{300}-\x{36f}\x{2000}-\x{200f}\x{2028}-\x{202f}\x{3000}"
+    r"\x{f900}-\x{faff}\x{2f800}-\x{2fa1f}]|  | $"
 )
 _FIELD = r"(?s)^\s*(?P<name>[^=\n]*[^=\s])\s*=\s*(?P<value>.*\S)"
 
