@@ -3,13 +3,16 @@
 Rows that Python makes and Python consumes cross the JVM as a few large blobs, which it copies without decoding.
 """
 
+import math
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from itertools import groupby
 from operator import itemgetter
 
 import numpy as np
 import pyarrow as pa
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
 _GATHER_BYTES = 32 << 20
@@ -44,7 +47,8 @@ def scatter(
 
     `size` is about how many rows there will be. It sets the number of ranges, so that each fits in memory.
     """
-    width = below // min(max(size // _ROWS_A_BUCKET, 32), 8192) + 1
+    tasks = _shuffle_partitions(rows)
+    width = below // min(math.ceil(max(size // _ROWS_A_BUCKET, 32) / tasks) * tasks, 8192) + 1
 
     def send(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.Table]:
         for table in _gathered(produce(batches)):
@@ -77,9 +81,24 @@ def gather(
                 pa.ipc.open_stream(blob.as_buffer()).read_all() for _, blob in group
             ).combine_chunks()
 
-    partitions = partitions or int(blobs.sparkSession.conf.get("spark.sql.shuffle.partitions") or 200)
-    ordered = blobs.repartition(partitions, "bucket").sortWithinPartitions("bucket")
-    return map_batches(ordered, lambda batches: consume(ranges(batches)), schema)
+    partitions = partitions or _shuffle_partitions(blobs)
+    dealt = blobs.repartition(partitions, F.expr(_in_turn(blobs.sparkSession, partitions)))
+    return map_batches(dealt.sortWithinPartitions("bucket"), lambda batches: consume(ranges(batches)), schema)
+
+
+@cache
+def _in_turn(spark: SparkSession, partitions: int) -> str:
+    """SQL for a key that deals the ranges out in turn. By their own hash, some tasks would get five and others none."""
+    if partitions == 1:
+        return "bucket"
+    tried = spark.range(32 * partitions, numPartitions=1).select(F.pmod(F.hash("id"), F.lit(partitions)), "id")
+    keys = {partition: f"{key}L" for partition, key in tried.collect()}
+    return f"array({', '.join(keys.values())})[bucket % {len(keys)}]"
+
+
+def _shuffle_partitions(rows: DataFrame) -> int:
+    given = str(rows.sparkSession.conf.get("spark.sql.shuffle.partitions"))
+    return int(given) if given.isdecimal() else 200  # Databricks also takes `auto`.
 
 
 def _gathered(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:

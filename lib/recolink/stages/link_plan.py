@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from recolink.errors import RecolinkError
 from recolink.settings.link import LinkSettings
+from recolink.sources.compression import compression_of
 from recolink.sources.document_files import InputFile
 from recolink.sources.shares import WHOLE, Share
-from recolink.sources.streams import compression_of
 from recolink.tables.output.journal import Done, Journal
 
 MEGABYTE = 1 << 20
