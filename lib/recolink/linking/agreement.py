@@ -25,6 +25,9 @@ class Column(IntEnum):
     context_size = 7
 
 
+_COLUMNS = len(Column)
+
+
 @kernel
 def agreement_features(
     context: Context,
@@ -39,7 +42,7 @@ def agreement_features(
 ) -> Array:
     """Munich Airport is likelier beside Hamburg Airport. `marks` is 65,536 words of zeros, and is left so."""
     bounds, values, _ = title_words
-    out = np.zeros((len(rows), 8), np.float32)
+    out = np.zeros((len(rows), _COLUMNS), np.float32)
     for block in range(len(context.slot_row)):
         slot_row = context.slot_row[block]
         for slot in range(SLOTS):

@@ -12,7 +12,7 @@ from recolink.release.arrays import find_row
 from recolink.release.knowledge_base import Dictionary
 from recolink.text import names as forms
 from recolink.text.names import MAX_FORMS, core_tokens, letter_case, loose_key, short_forms
-from recolink.text.tokens import Tokens, span_key, spelling_key
+from recolink.text.tokens import LETTER_S, Tokens, span_key, spelling_key
 
 _MAX_ADDED = 24
 """Candidates beside those that the dictionary lists for the name itself."""
@@ -46,6 +46,9 @@ class Column(IntEnum):
     prose_pages = 20
     spelling_share = 21
     singular_prior = 22
+
+
+_COLUMNS = len(Column)
 
 
 # How a candidate was found. Numba would compile a step again for each plain int that it is called with.
@@ -132,7 +135,7 @@ def _collect(
     first_entry, weight = dictionary.first_entry, dictionary.weight
     offsets = np.zeros(len(mentions.key) + 1, np.int64)
     entity = np.empty(len(mentions.key) * (widest + _MAX_ADDED), np.int64)
-    features = np.empty((len(entity), 23), np.float32)
+    features = np.empty((len(entity), _COLUMNS), np.float32)
     for i in range(len(mentions.key)):
         begin = offsets[i]
         found, out = entity[begin : begin + widest + _MAX_ADDED], features[begin : begin + widest + _MAX_ADDED]
@@ -174,7 +177,7 @@ def _collect(
 
         if expand and key:
             count = _add_variant(dictionary, core_row, _CORE, int64(4), hidden[i], found, out, count)
-            if first < end and tokens.folded[tokens.end[end - 1] - 1] == 115 and case != forms.CAPITALS:
+            if first < end and tokens.folded[tokens.end[end - 1] - 1] == LETTER_S and case != forms.CAPITALS:
                 singular = span_key(tokens.folded, tokens.classes, tokens.start[first], tokens.end[end - 1] - 1)
                 count = _add_variant(
                     dictionary, find_row(dictionary.key, singular), _SINGULAR, int64(3), hidden[i], found, out, count

@@ -36,6 +36,9 @@ class Column(IntEnum):
     direct_links = 14
 
 
+_COLUMNS = len(Column)
+
+
 @kernel
 def overlap_features(
     context: Context,
@@ -53,7 +56,7 @@ def overlap_features(
     `closest` gets the row of the context entity that backs each candidate most.
     """
     bounds, values, size = lists
-    out = np.zeros((len(rows), 15), np.float32)
+    out = np.zeros((len(rows), _COLUMNS), np.float32)
     overlap, covered, log_size = np.zeros(SLOTS), np.ones(SLOTS), np.zeros(SLOTS)
     surprise = np.zeros(SLOTS)
     log_entities, log_universe = np.log(entities), np.log(universe + 1)

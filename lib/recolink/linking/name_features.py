@@ -42,10 +42,13 @@ class Column(IntEnum):
     tokens_before = 16
 
 
+_COLUMNS = len(Column)
+
+
 @kernel
 def name_features(tokens: Tokens, words: Words, dictionary: Dictionary, roles: Array, names: Names) -> Array:
     word, shape = tokens.word, tokens.shape
-    out = np.zeros((len(names.row), 17), np.float32)
+    out = np.zeros((len(names.row), _COLUMNS), np.float32)
     for i in range(len(names.row)):
         row, first, end = names.row[i], names.first_token[i], names.end_token[i]
         low, high = tokens.text_tokens[names.text[i]], tokens.text_tokens[names.text[i] + 1]

@@ -34,6 +34,9 @@ class Column(IntEnum):
     all_usage = 11
 
 
+_COLUMNS = len(Column)
+
+
 @step
 def read_cues(word: Array, shape: Array, low: int, first: int, end: int, high: int, cues: Array) -> None:
     """Fill `cues` with a hash of each of Column's neighbours of a span. Punctuation counts as a word."""
@@ -58,7 +61,7 @@ def neighbour_features(
 
     `found` is the candidates' features from the dictionary.
     """
-    out = np.zeros((len(rows), 12), np.float32)
+    out = np.zeros((len(rows), _COLUMNS), np.float32)
     cues, pooled = np.zeros(CUES, np.int32), np.zeros(CUES)
     counts, sieve = np.zeros(CUES, np.int32), np.zeros(_SIEVE, np.uint8)
     seen = np.zeros(USAGE_CUES)

@@ -16,6 +16,9 @@ class Column(IntEnum):
     rival_prose_pages = 4
 
 
+_COLUMNS = len(Column)
+
+
 @kernel
 def rival_features(
     offsets: Array,
@@ -28,7 +31,7 @@ def rival_features(
     marks: Array,
 ) -> Array:
     """`marks` is 65,536 words of zeros, and is left so."""
-    out = np.zeros((len(rows), 5), np.float32)
+    out = np.zeros((len(rows), _COLUMNS), np.float32)
     for i in range(len(offsets) - 1):
         best = second = -1
         for at in range(offsets[i], offsets[i + 1]):

@@ -28,6 +28,9 @@ class Column(IntEnum):
     size = 7
 
 
+_COLUMNS = len(Column)
+
+
 @kernel
 def similarity_features(
     vocabulary: Vocabulary,
@@ -41,7 +44,7 @@ def similarity_features(
     """`telling` has no rows, or gets for each candidate the tokens that add most to its adaptive similarity."""
     table, table_start, word, first_token, frequency, weight, norm = vocabulary
     bounds, values, size = lists
-    out = np.zeros((len(rows), 8), np.float32)
+    out = np.zeros((len(rows), _COLUMNS), np.float32)
     near = np.zeros(len(word), np.float32)
     # For each word, over a mention's candidates: how many have it, its counts, their c log c, and their rates.
     corpus = np.zeros((len(word), 4))

@@ -33,6 +33,9 @@ class Column(IntEnum):
     starts_with_title = 13
 
 
+_COLUMNS = len(Column)
+
+
 @kernel
 def spelling_features(
     tokens: Tokens,
@@ -48,7 +51,7 @@ def spelling_features(
 ) -> Array:
     """`places` is 65,536 words of zeros, and is left so."""
     table, table_start, word, first_token, frequency, weight, _ = vocabulary
-    out = np.zeros((len(rows), 14), np.float32)
+    out = np.zeros((len(rows), _COLUMNS), np.float32)
     near, letters = np.zeros(len(word), np.float32), np.zeros(MAX_SPELLING, np.uint16)
     for i in range(len(offsets) - 1):
         text, first, end = mentions.text[i], mentions.first_token[i], mentions.end_token[i]

@@ -12,9 +12,11 @@ from recolink.text.tokens import (
     AFTER_BREAK,
     AFTER_JOINER,
     ALL_CAPITALS,
+    AMPERSAND,
     CAPITAL,
     CASELESS,
     HASH_START,
+    LETTER_S,
     NUMBER,
     VOCABULARY,
     Tokens,
@@ -72,9 +74,11 @@ def core_tokens(tokens: Tokens, roles: Array, first: int, end: int) -> tuple[int
     """A name without its article, possessive and legal form: Texaco, for the Texaco Inc's."""
     last = end - 1
     possessive = last > first and tokens.shape[last] & AFTER_JOINER and tokens.end[last] - tokens.start[last] == 1
-    if possessive and tokens.folded[tokens.start[last]] == 115:
+    if possessive and tokens.folded[tokens.start[last]] == LETTER_S:
         end -= 1
-    while end - first > 1 and (roles[tokens.word[end - 1]] & LEGAL_FORM or tokens.folded[tokens.start[end - 1]] == 38):
+    while end - first > 1 and (
+        roles[tokens.word[end - 1]] & LEGAL_FORM or tokens.folded[tokens.start[end - 1]] == AMPERSAND
+    ):
         end -= 1
     if end - first > 1 and roles[tokens.word[first]] & ARTICLE:
         first += 1

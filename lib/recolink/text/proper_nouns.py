@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from recolink.compiled import Array
-from recolink.text.tokens import VOCABULARY, name_keys
+from recolink.text.tokens import KEY_TO_WORD, VOCABULARY, name_keys
 
 _UNKNOWN, _ORDINARY, _DOUBTFUL, _PROPER = 128, 20, 160, 250
 
@@ -15,8 +15,7 @@ def proper_shares() -> Array:
     """For each word hash, how likely the word is a proper noun, from 0 to 255."""
     lines = Path(str(distribution("jieba").locate_file("jieba/dict.txt"))).read_text("utf-8").splitlines()
     entries = sorted((int(count), word, tag) for word, count, tag in map(str.split, lines))
-    # A word's hash is the top of its key. Where hashes collide, the most frequent word comes last.
-    hashes = name_keys([word for _, word, _ in entries]) // (2**63 // VOCABULARY)
+    hashes = name_keys([word for _, word, _ in entries]) >> KEY_TO_WORD  # Where they collide, the commonest is last.
     shares = np.full(VOCABULARY, _UNKNOWN, np.uint8)
     shares[hashes] = [_share(word, tag) for _, word, tag in entries]
     return shares

@@ -20,9 +20,13 @@ LINE_START = 32
 AFTER_BREAK = 64  # A comma, bracket or quote stands before it.
 AFTER_JOINER = 128  # A hyphen or apostrophe ties it to the token before.
 
+LETTER_S, AMPERSAND, _FULL_STOP = map(ord, "s&.")
+
 _WORD_BITS = 22
 VOCABULARY = 1 << _WORD_BITS
 """Words are hashed, so their tables do not grow with the dump."""
+KEY_TO_WORD = 63 - _WORD_BITS
+"""A word's hash is its key, shifted by this."""
 
 HASH_START = np.uint64(0xCBF29CE484222325)
 _HASH_PRIME = np.uint64(0x9E3779B97F4A7C15)
@@ -75,7 +79,7 @@ def word_hashes(words: Sequence[str]) -> Array:
 
 @step
 def word_hash(folded: Array, kinds: Array, start: int, end: int) -> int:
-    return span_key(folded, kinds, start, end) >> (63 - _WORD_BITS)
+    return span_key(folded, kinds, start, end) >> KEY_TO_WORD
 
 
 @step
@@ -141,7 +145,9 @@ def _split(folded: Array, kinds: Array, cuts: Array) -> tuple[Array, Array, Arra
             elif kind == classes.JOINER:
                 tied = count > 0 and end[count - 1] == i and i + 1 < size and kinds[i + 1] >= classes.SYMBOL
                 gap |= AFTER_JOINER if tied else AFTER_BREAK
-            elif kind == classes.STOP and not (count and folded[i] == 46 and _is_initial(start, end, shape, count - 1)):
+            elif kind == classes.STOP and not (
+                count and folded[i] == _FULL_STOP and _is_initial(start, end, shape, count - 1)
+            ):
                 gap |= SENTENCE_START
             i += 1
             continue
@@ -163,7 +169,7 @@ def _split(folded: Array, kinds: Array, cuts: Array) -> tuple[Array, Array, Arra
             gap |= NUMBER
         elif kind == classes.IDEOGRAPH:
             gap |= CASELESS
-        plural = i - first > 3 and folded[i - 1] == 115 and folded[i - 2] != 115
+        plural = i - first > 3 and folded[i - 1] == LETTER_S and folded[i - 2] != LETTER_S
         start[count], end[count], shape[count] = first, i, gap
         word[count] = word_hash(folded, kinds, first, i - plural)
         count += 1
