@@ -22,15 +22,18 @@ from deltalake import DeltaTable
 
 from recolink import Linker
 from recolink.linking import features
-from recolink.linking.model import Rankers
+from recolink.linking.model import Rankers, Scorer
 from recolink.linking.ranking import Ranking
 from recolink.release.forest import Forest, coarse
 from recolink.release.home import Home
 from recolink.release.knowledge_base import KnowledgeBase
+from recolink.release.network import Network
 from recolink.settings import Settings
 from recolink.settings.train import TrainSettings
+from recolink.spark.boosting import training_rows
 from recolink.stages.tables import corpus_of
-from recolink.training.rankers import lesson_rows
+from recolink.training.network import Contests, fit_network, narrowed
+from recolink.training.rankers import TREE_MENTIONS, blend, lesson_rows, network_share
 from recolink.training.shards import Lesson, Shards
 
 
@@ -39,6 +42,7 @@ class Variant(NamedTuple):
     paper: bool = False
     rankers: int = 2
     news: bool = True
+    network: bool = True
     without: tuple[str, ...] = ()
 
 
@@ -49,6 +53,8 @@ VARIANTS = (
     Variant("default"),
     Variant("without news-like examples", news=False),
     Variant("without context, topic, neighbours", without=("context", "topic", "neighbours")),
+    Variant("without vectors", without=("vectors",)),
+    Variant("without the network", network=False),
     Variant("without title_words", without=("title_words",)),
     Variant("without other_names", without=("other_names",)),
     Variant("without description", without=("description",)),
@@ -71,10 +77,16 @@ def train(shards: Shards, examples: pa.Table, variant: Variant, trees: int) -> R
         columns = [available.index(name) for name in features.select(available, variant.paper, list(variant.without))]
         parts = list(lesson_rows(lessons(shards, examples, f"fold_{number}", views), rankers, columns))
         matrix, right, offset, group = map(np.concatenate, zip(*parts, strict=True))
+        network, share = Network.empty(), 0
+        if number and variant.network and not variant.paper:
+            network = fit_network(Contests.of(narrowed(training_rows(matrix, right, offset, group))))
+            share = network_share(group[-1])
+        kept = group < TREE_MENTIONS
+        matrix, right, offset, group = matrix[kept], right[kept], offset[kept], group[kept]
         ranker = xgboost.XGBRanker(objective="rank:pairwise", n_jobs=1, **parameters)
         forest = Forest.from_xgboost(ranker.fit(coarse(matrix), right, qid=group, base_margin=offset).get_booster())
-        rankers.forests.append(forest._replace(columns=np.array(columns)[forest.columns]))
-    return rankers if rankers.forests else Rankers([Forest.from_xgboost(None)], variant.paper)
+        rankers.by_round.append(blend(forest, network, share).reading(columns))
+    return rankers if rankers.by_round else Rankers([Scorer(Forest.from_xgboost(None))], variant.paper)
 
 
 def on_validation(shards: Shards, examples: pa.Table, rankers: Rankers) -> str:
@@ -104,13 +116,13 @@ def main() -> None:
     parser.add_argument("--trees", type=int, default=80)
     arguments = parser.parse_args()
     build, linker = Home.at(arguments.home).latest_build(), Linker.load(arguments.home)
-    examples = DeltaTable(str(build.folder / "examples")).to_pyarrow_table().sort_by("id")
+    examples = DeltaTable(str(build.folder / "examples")).to_pyarrow_dataset().to_table().sort_by("id")
     drawn = np.random.default_rng(0).random(len(examples)) < arguments.share
     gold = [list(map(json.loads, gzip.decompress(file.read_bytes()).splitlines())) for file in arguments.gold]
     print("| | validation |", " | ".join(file.name.partition(".")[0] for file in arguments.gold), "|")
     print("|---" * (2 + len(gold)) + "|")
     for variant in VARIANTS:
-        shards = Shards(build.folder / "training", corpus_of(build, Settings().kb), variant.paper)
+        shards = Shards(build.training, corpus_of(build, Settings().kb), variant.paper)
         rankers = train(shards, examples.filter(drawn), variant, arguments.trees)
         linker.model = replace(linker.model, rankers=rankers)
         cells = [variant.name, on_validation(shards, examples, rankers), *(on_gold(linker, each) for each in gold)]

@@ -21,10 +21,10 @@ from pathlib import Path
 from resiliparse.extract.html2text import extract_plain_text
 
 from recolink.linking.linker import Linker
+from recolink.records import BATCH_CHARACTERS
 from recolink.settings import load_settings
 from recolink.sources.warc import WebPage, read_pages
 from recolink.stages.link import link
-from recolink.stages.link_task import BATCH_CHARACTERS
 from recolink.storage import Location
 
 NEWS = "crawl/news-en.warc.gz"

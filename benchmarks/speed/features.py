@@ -91,7 +91,7 @@ def chinese(setup: Setup) -> Iterator[Row]:
     news = setup.data / "crawl/news-zh.warc.gz"
     linked = time_recolink("link", *home, "--input", news, "--output", setup.scratch / "links")
     yield duration("features", "`link` with that home, 600 Chinese pages of WARC", linked)
-    texts = DeltaTable(setup.scratch / "links/documents").to_pyarrow_table()["text"].to_pylist()
+    texts = DeltaTable(setup.scratch / "links/documents").to_pyarrow_dataset().to_table()["text"].to_pylist()
     timing = time_link_batch(Linker.load(home[1]), [(text, None) for text in texts])
     yield rate("features", "`link_batch` on their text", len(texts), "pages/s", timing)
 

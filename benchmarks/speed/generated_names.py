@@ -117,7 +117,9 @@ class Names:
     def _real_spellings(self) -> dict[int, str]:
         """The most linked spelling of each row of the sample's dictionary."""
         folder = Home.at(self.home).build(self.sample.manifest.build).folder / "anchors"
-        names = DeltaTable(folder.uri).to_pyarrow_table(columns=["name", "links"]).sort_by("links")["name"].to_pylist()
+        names = (
+            DeltaTable(folder.uri).to_pyarrow_dataset().to_table(["name", "links"]).sort_by("links")["name"].to_pylist()
+        )
         rows = find_rows(self.real.key, name_keys(names, self.sample.kb.lexicon.alphabet))
         return dict(zip(rows.tolist(), names, strict=True))
 

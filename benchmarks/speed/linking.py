@@ -16,7 +16,7 @@ from benchmarks.speed.rows import Row, Section, Setup, duration, rate
 from benchmarks.speed.timing import Timing, median, time_call, time_command, timed
 
 from recolink import Linker
-from recolink.stages.link_task import BATCH_CHARACTERS
+from recolink.records import BATCH_CHARACTERS
 
 DOCUMENTS = 400
 """spaCy needs 20 seconds for these."""

@@ -1,5 +1,7 @@
 """The records that pass between readers, the linker and the tables."""
 
+import json
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal, NamedTuple
@@ -87,3 +89,9 @@ class Page:
     """Infobox fields, where the language has a use for them."""
     names: list[str] = field(default_factory=list)
     """Other names of the subject: the bold names of the lead, or synonyms."""
+
+
+def rejects_as_json_lines(rejects: Iterable[Reject]) -> bytes:
+    return "".join(json.dumps(reject._asdict(), ensure_ascii=False) + "\n" for reject in rejects).encode(
+        errors="replace"
+    )

@@ -116,12 +116,27 @@ def test_explain_agrees_with_link(linker):
 
 @pytest.mark.parametrize(
     ("text", "spans", "cause"),
-    [("abc", [(1, 4)], "outside its text"), ("abc", [(2, 2)], "empty"), ("a" * (MAX_CHARACTERS + 1), None, "limit")],
-    ids=range(3),
+    [
+        ("abc", [(1, 4)], "outside its text"),
+        ("abc", [(2, 2)], "empty"),
+        ("a" * (MAX_CHARACTERS + 1), None, "limit"),
+        (b"abc", None, "not bytes"),
+        ("abc", [{"start": 0, "end": 1}], "not a pair"),
+        ("abc", [(0, 1.5)], "not a pair"),
+        ("abc", (0, 1), "not a pair"),
+    ],
+    ids=range(7),
 )
 def test_bad_documents_are_refused(linker, text, spans, cause):
     with pytest.raises(RecolinkError, match=cause):
         linker.link(text, spans)
+
+
+def test_a_batch_is_a_list_of_texts_with_spans_for_each(linker):
+    with pytest.raises(RecolinkError, match="list of texts"):
+        linker.link_batch(PLANET)
+    with pytest.raises(RecolinkError, match="2 texts have 1 lists"):
+        linker.link_batch([PLANET, METAL], [[(0, 7)]])
 
 
 def test_a_newer_format_is_refused(linker, tmp_path):

@@ -2,16 +2,19 @@ import json
 import shutil
 
 import numpy as np
+import pyarrow as pa
 from deltalake import DeltaTable
 from pyspark.sql import functions as F
 
 from recolink import Linker
 from recolink.cli import main
 from recolink.linking import features
+from recolink.linking.model import Rankers
 from recolink.linking.ranking import Ranking
 from recolink.release.home import Home
 from recolink.release.knowledge_base import Entities
 from recolink.settings.kb import KbSettings
+from recolink.settings.train import TrainSettings
 from recolink.stages.tables import corpus_of
 from recolink.storage import Location
 from recolink.tables.contexts import CONTEXTS
@@ -20,11 +23,12 @@ from recolink.tables.entities import ENTITIES
 from recolink.tables.entity_arrays import join_entities
 from recolink.tables.examples import EXAMPLES
 from recolink.tables.link_sets import LINK_SETS
+from recolink.training import rankers
 from recolink.training.shards import Shards
 
 
 def rows_of(build, table):
-    return DeltaTable(str(build.folder / table)).to_pyarrow_table()
+    return pa.table(DeltaTable(str(build.folder / table)).scan())
 
 
 def test_joined_shards_give_the_same_features_as_the_release(spark, sample_home, tmp_path):
@@ -40,7 +44,7 @@ def test_joined_shards_give_the_same_features_as_the_release(spark, sample_home,
         assert len(shard_kb.entities.id) < linker.manifest.entities
         joined, released = (Ranking(kb, lesson.reading, paper=False) for kb in (shard_kb, linker.kb))
         for ranking in (joined, released):
-            ranking.rank(linker.model.rankers.forests[0])
+            ranking.rank(linker.model.rankers.by_round[0])
             ranking.look_around()
         np.testing.assert_array_equal(joined.features, released.features)
         compared |= joined.features.any(axis=0)
@@ -91,3 +95,29 @@ def test_the_papers_model_on_gold_files(spark, sample_home, tmp_path, capsys):
     [[ablated]] = linker.explain_batch([text], [[(0, 7)]], 0, without="adaptive")
     assert unlikely in [candidate.entity for candidate in ablated.candidates]
     assert "rank_2: skipped validation has stopped improving" in capsys.readouterr().out
+
+
+def test_gold_titles_of_another_wiki_are_refused(spark, sample_home, tmp_path, capsys):
+    home = shutil.copytree(sample_home, tmp_path / "home", symlinks=True)
+    line = {"id": 1, "text": "Merkur ist klein.", "mentions": [{"start": 0, "end": 6, "entity": "Merkur (Planet)"}]}
+    (tmp_path / "gold.jsonl").write_text(json.dumps(line))
+    assert main(["train", "--home", str(home), "--gold", str(tmp_path / "gold.jsonl")]) == 1
+    assert "gold.jsonl: none of the 1 mentions has the title of an entity" in capsys.readouterr().err
+    assert Linker.load(home).release_id == Linker.load(sample_home).release_id
+
+
+def test_a_round_with_enough_mentions_gets_a_network(spark, sample_home, tmp_path, monkeypatch):
+    home = shutil.copytree(sample_home, tmp_path / "home", symlinks=True)
+    build, train = Home.at(home).latest_build(), TrainSettings(trees=5)
+    shards = Shards(build.training, corpus_of(build, KbSettings()), paper=False)
+    examples = EXAMPLES.read(spark, build.folder)
+    assert not len(Rankers.load(build.models, 2, False).by_round[1].network.columns)
+    monkeypatch.setattr(rankers, "_LEAST_FOR_A_NETWORK", 1)
+    rankers.train_ranker(examples, shards, train, build.models, 1)
+
+    trained = Rankers.load(build.models, 2, False)
+    lessons = shards.open(examples.where("split = 'fold_1' and view != 'raw'").toArrow().to_batches())
+    parts = rankers.lesson_rows(lessons, Rankers(trained.by_round[:1], False), list(range(len(features.GLOBAL))))
+    matrix, right, *_ = map(np.concatenate, zip(*parts, strict=True))
+    scores = trained.by_round[1].network.predict(matrix)
+    assert scores[right].mean() > scores[~right].mean()

@@ -4,10 +4,10 @@ import numpy as np
 
 from recolink.compiled import Array, kernel
 from recolink.linking import features
+from recolink.linking.model import Scorer
 from recolink.linking.name_features import Column
 from recolink.linking.ranking import Ranking
 from recolink.linking.reading import name_trust
-from recolink.release.forest import Forest
 
 _OF_THE_ANSWER = np.array([features.LOCAL.index(name) for name in features.DETECTION[len(Column) + 3 :]])
 
@@ -16,11 +16,11 @@ def sigmoid(log_odds: Array) -> Array:
     return 1 / (1 + np.exp(-log_odds))
 
 
-def entity_confidence(ranking: Ranking, forest: Forest) -> Array:
+def entity_confidence(ranking: Ranking, scorer: Scorer) -> Array:
     """For each mention, the probability that its best candidate is right, if it is a name."""
     matrix, guess = ranking.confidence_features()
     confidence = np.zeros(len(ranking.top), np.float32)
-    confidence[ranking.top >= 0] = sigmoid(guess + forest.predict(matrix))
+    confidence[ranking.top >= 0] = sigmoid(guess + scorer.predict(matrix))
     return confidence
 
 
@@ -38,10 +38,10 @@ def detection_features(ranking: Ranking, confidence: Array) -> tuple[Array, Arra
     )
 
 
-def detect(ranking: Ranking, confidence: Array, forest: Forest, least: float) -> tuple[Array, Array]:
+def detect(ranking: Ranking, confidence: Array, scorer: Scorer, least: float) -> tuple[Array, Array]:
     """The found occurrences that are names with at least this probability and overlap no likelier one, and theirs."""
     matrix, guess = detection_features(ranking, confidence)
-    probability, found = sigmoid(guess + forest.predict(matrix)), ranking.reading.found
+    probability, found = sigmoid(guess + scorer.predict(matrix)), ranking.reading.found
     likely = np.flatnonzero(probability >= least)
     # Of two likely names, the longer says more.
     order = likely[np.argsort(-probability[likely] * (found.end - found.start)[likely] ** 0.5, kind="stable")]

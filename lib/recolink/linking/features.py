@@ -2,7 +2,17 @@
 
 from enum import IntEnum
 
-from recolink.linking import agreement, candidates, coherence, name_features, neighbours, rivals, similarity, spelling
+from recolink.linking import (
+    agreement,
+    candidates,
+    coherence,
+    name_features,
+    neighbours,
+    rivals,
+    similarity,
+    spelling,
+    vectors,
+)
 
 
 def _names(columns: type[IntEnum], prefix: str = "") -> tuple[str, ...]:
@@ -34,7 +44,15 @@ LOCAL_LEADS = (
     "log_links",
     "name_share",
 )
-GLOBAL_LEADS = ("in_weighted_ngd", "in_near_ngd", "in_likelihood", "in_near_likelihood", "in_best_page", "in_page_mass")
+GLOBAL_LEADS = (
+    "in_weighted_ngd",
+    "in_near_ngd",
+    "in_likelihood",
+    "in_near_likelihood",
+    "in_best_page",
+    "in_page_mass",
+    *_names(vectors.Column),
+)
 
 LOCAL = (
     *_names(candidates.Column),
@@ -45,7 +63,14 @@ LOCAL = (
     *("entity_prior", "log_links", "entity_type", "name_share", "pages_a_link", "prose_links"),
     *_leads(LOCAL_LEADS),
 )
-GLOBAL = (*LOCAL, *_OVERLAPS, *_names(agreement.Column), *_names(rivals.Column), *_leads(GLOBAL_LEADS))
+GLOBAL = (
+    *LOCAL,
+    *_OVERLAPS,
+    *_names(agreement.Column),
+    *_names(rivals.Column),
+    *_names(vectors.Column),
+    *_leads(GLOBAL_LEADS),
+)
 CONFIDENCE = (*GLOBAL, "probability", "score", "margin")
 DETECTION = (
     *_names(name_features.Column),
@@ -69,6 +94,7 @@ GROUPS = {
     "other_names": ("coreference", "chain_form", "enclosing_prior", "named_elsewhere", "has_unknown_longer_name"),
     "overlaps": tuple(name for name in _OVERLAPS if name not in PAPER),
     "agreement": _names(agreement.Column),
+    "vectors": _names(vectors.Column),
     "rivals": ("rival_context", "rival_topic"),
 }
 

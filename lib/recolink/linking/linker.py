@@ -133,7 +133,7 @@ class Linker:
         if without is not None:
             if without not in self.manifest.ablations:
                 raise RecolinkError(f"{self.folder}: no rankers without '{without}'; train with it in train.ablations")
-            rankers = Rankers.load(self.folder / "models", min(2, len(rankers.forests)), rankers.paper, without)
+            rankers = Rankers.load(self.folder / "models", min(2, len(rankers.by_round)), rankers.paper, without)
         decisions = self._decide(texts, spans, rankers, explain=True)
         documents, *columns = self._columns(texts, decisions, min_confidence, own_only=False)
         candidates = ranked_candidates(decisions.ranking, "\n".join(texts), decisions.mention, self.denial)
@@ -168,7 +168,13 @@ class Linker:
     def _decide(
         self, texts: Sequence[str], spans: Sequence[Spans] | None, rankers: Rankers | None = None, explain: bool = False
     ) -> _Decisions:
+        if isinstance(texts, str):
+            raise RecolinkError("a batch is a list of texts; for one text, use link or explain")
         spans = [None] * len(texts) if spans is None else spans
+        if len(spans) != len(texts):
+            raise RecolinkError(
+                f"{len(texts)} texts have {len(spans)} lists of spans; give None for a text without any"
+            )
         for document in zip(texts, spans, strict=True):
             check_document(*document)
         spans = [given if given is None else sorted({(start, end) for start, end in given}) for given in spans]

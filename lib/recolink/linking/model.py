@@ -1,30 +1,57 @@
-"""The trees of a release, and the features that each forest reads."""
+"""The models of a release, and the features that each reads."""
 
 from __future__ import annotations
 
+import io
+import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from recolink.compiled import Array
 from recolink.errors import RecolinkError
 from recolink.linking import features
 from recolink.release.forest import Forest
+from recolink.release.network import Network
 from recolink.storage import Location
 
 
-def save_forest(folder: Location, name: str, forest: Forest, columns: Sequence[str]) -> None:
-    forest.save(folder / f"{name}.npz")
-    (folder / f"{name}.json").write_json(list(columns))
+class Scorer(NamedTuple):
+    """Trees and perhaps a network, whose scores add up."""
 
+    forest: Forest
+    network: Network = Network.empty()
 
-def load_forest(folder: Location, name: str, available: Sequence[str]) -> Forest:
-    """A forest that reads its features from a matrix with the `available` columns."""
-    forest, columns = Forest.load(folder / f"{name}.npz"), (folder / f"{name}.json").read_json()
-    if unknown := set(columns) - set(available):
-        raise RecolinkError(f"{folder / name}: needs the features {sorted(unknown)}; upgrade recolink")
-    return forest._replace(columns=np.array([available.index(columns[used]) for used in forest.columns], np.int64))
+    def predict(self, matrix: Array) -> Array:
+        return self.forest.predict(matrix) + self.network.predict(matrix)
+
+    def reading(self, columns: Sequence[int]) -> Scorer:
+        """The same for a matrix that has its features in these columns."""
+        places = np.array(columns, np.int64)
+        forest, network = self
+        return Scorer(
+            forest._replace(columns=places[forest.columns]), network._replace(columns=places[network.columns])
+        )
+
+    def save(self, folder: Location, name: str, columns: Sequence[str]) -> None:
+        buffer = io.BytesIO()
+        np.savez(buffer, *self.forest, *self.network)
+        (folder / f"{name}.npz").write_bytes(buffer.getvalue())
+        (folder / f"{name}.json").write_json(list(columns))
+
+    @classmethod
+    def load(cls, folder: Location, name: str, available: Sequence[str]) -> Scorer:
+        """For a matrix with the `available` columns."""
+        try:
+            arrays = list(np.load(io.BytesIO((folder / f"{name}.npz").read_bytes())).values())
+        except (zipfile.BadZipFile, ValueError, EOFError) as error:
+            raise RecolinkError(f"{folder / name}.npz: damaged ({error})") from None
+        columns, split = (folder / f"{name}.json").read_json(), len(Forest._fields)
+        if unknown := set(columns) - set(available):
+            raise RecolinkError(f"{folder / name}: needs the features {sorted(unknown)}; upgrade recolink")
+        return cls(Forest(*arrays[:split]), Network(*arrays[split:])).reading([*map(available.index, columns)])
 
 
 def ranker_name(number: int, without: str | None = None) -> str:
@@ -34,25 +61,25 @@ def ranker_name(number: int, without: str | None = None) -> str:
 class Rankers(NamedTuple):
     """The local ranker, then one for each round."""
 
-    forests: list[Forest]
+    by_round: list[Scorer]
     paper: bool
 
     @classmethod
     def load(cls, folder: Location, count: int, paper: bool, without: str | None = None) -> Rankers:
         columns = (features.GLOBAL if number else features.LOCAL for number in range(count))
-        return cls([load_forest(folder, ranker_name(n, without), names) for n, names in enumerate(columns)], paper)
+        return cls([Scorer.load(folder, ranker_name(n, without), names) for n, names in enumerate(columns)], paper)
 
 
 @dataclass(frozen=True)
 class Model:
     rankers: Rankers
-    confidence: Forest
-    detector: Forest
+    confidence: Scorer
+    detector: Scorer
 
     @classmethod
     def load(cls, folder: Location, rounds: int, paper: bool) -> Model:
         return cls(
             Rankers.load(folder, rounds + 1, paper),
-            load_forest(folder, "confidence", features.CONFIDENCE),
-            load_forest(folder, "detector", features.DETECTION),
+            Scorer.load(folder, "confidence", features.CONFIDENCE),
+            Scorer.load(folder, "detector", features.DETECTION),
         )

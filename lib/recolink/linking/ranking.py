@@ -12,14 +12,14 @@ from recolink.linking.candidates import Column as Found
 from recolink.linking.coherence import overlap_features
 from recolink.linking.context import Voices, gather_context
 from recolink.linking.groups import contenders, fill_leads, softmax
-from recolink.linking.model import Rankers
+from recolink.linking.model import Rankers, Scorer
 from recolink.linking.neighbours import neighbour_features
 from recolink.linking.reading import Reading, name_trust
 from recolink.linking.rivals import rival_features
 from recolink.linking.similarity import similarity_features
 from recolink.linking.spelling import spelling_features
+from recolink.linking.vectors import span_signs, title_signs, vector_features
 from recolink.linking.vocabulary import index_words
-from recolink.release.forest import Forest
 from recolink.release.knowledge_base import KnowledgeBase
 
 _LEAST_PROBABILITY, _MOST_CONTENDERS = 0.003, 8
@@ -63,14 +63,14 @@ class Ranking:
     @classmethod
     def run(cls, kb: KnowledgeBase, reading: Reading, rankers: Rankers, explain: bool = False) -> "Ranking":
         ranking = cls(kb, reading, rankers.paper, explain)
-        for number, forest in enumerate(rankers.forests):
+        for number, scorer in enumerate(rankers.by_round):
             if number:
                 ranking.look_around()
-            ranking.rank(forest)
+            ranking.rank(scorer)
         return ranking
 
-    def rank(self, forest: Forest) -> None:
-        self._score(self.offset + forest.predict(self.features))
+    def rank(self, scorer: Scorer) -> None:
+        self._score(self.offset + scorer.predict(self.features))
         self.rounds.append(Round(self.alive, self.scores, self._backer))
 
     def look_around(self) -> None:
@@ -105,9 +105,13 @@ class Ranking:
         rivals = rival_features(
             self.offsets, self.rows, self.scores, self.probability, prose_pages, entities.context, entities.topic, marks
         )
+        spans = span_signs(reading.tokens, self.kb.lexicon.words.rarity, reading.mentions)
+        fit = vector_features(
+            self.kb.lexicon.vectors, spans, self.offsets, title_signs(entities.title_words, self.rows)
+        )
         first_lead = len(features.GLOBAL) - len(_GLOBAL_LEADS)
         np.concatenate(
-            [inward, outward, agreement, rivals], axis=1, out=self.features[:, len(features.LOCAL) : first_lead]
+            [inward, outward, agreement, rivals, fit], axis=1, out=self.features[:, len(features.LOCAL) : first_lead]
         )
         fill_leads(self.features, self.offsets, _GLOBAL_LEADS, first_lead)
 

@@ -5,16 +5,12 @@ Features are cut to their top 16 bits, in training too, so a comparison takes on
 
 from __future__ import annotations
 
-import io
 import json
-import zipfile
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from recolink.compiled import Array, kernel
-from recolink.errors import RecolinkError
-from recolink.storage import Location
 
 _BLOCK = 512
 
@@ -51,18 +47,6 @@ class Forest(NamedTuple):
         table = np.array(splits, np.int16).reshape(-1, 4)
         columns, table[:, 3] = np.unique(table[:, 3].astype(np.int64), return_inverse=True)
         return cls(table, np.array(first_split), np.array(leaves, np.float32), np.array(first_node), columns)
-
-    @classmethod
-    def load(cls, file: Location) -> Forest:
-        try:
-            return cls(**np.load(io.BytesIO(file.read_bytes())))
-        except (zipfile.BadZipFile, ValueError, EOFError) as error:
-            raise RecolinkError(f"{file}: damaged ({error})") from None
-
-    def save(self, file: Location) -> None:
-        buffer = io.BytesIO()
-        np.savez(buffer, **self._asdict())
-        file.write_bytes(buffer.getvalue())
 
     def predict(self, features: Array) -> Array:
         """One score for each row of `features`."""

@@ -36,6 +36,11 @@ class Build:
         return self.folder / "models"
 
     @property
+    def training(self) -> Location:
+        """The arrays that were made without the held-out pages."""
+        return self.folder / "training"
+
+    @property
     def language(self) -> str:
         """The code of the dump's language, such as `en`."""
         return self.counts("parse")["language"]

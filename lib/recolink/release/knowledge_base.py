@@ -67,6 +67,13 @@ class Dictionary(NamedTuple):
         )
 
 
+class Vectors(NamedTuple):
+    """For the words around links and the words of titles, as `linking.vectors` lays them out."""
+
+    span: Array
+    title: Array
+
+
 class Lists(NamedTuple):
     """A list of numbers for each entity."""
 
@@ -156,15 +163,17 @@ class Totals(NamedTuple):
 
 @dataclass(frozen=True)
 class Lexicon:
-    """All that it takes to go from text to candidates."""
+    """All that is not stored by entity. It is enough to go from text to candidates."""
 
     alphabet: Array
     words: Words
     dictionary: Dictionary
+    vectors: Vectors
 
     @classmethod
     def open(cls, folder: Location) -> Lexicon:
-        return cls(open_group(folder, "alphabet")["entry"], Words.open(folder), Dictionary.open(folder))
+        alphabet, vectors = open_group(folder, "alphabet")["entry"], Vectors(**open_group(folder, "vectors"))
+        return cls(alphabet, Words.open(folder), Dictionary.open(folder), vectors)
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ FeatureGroup = Literal[
     "overlaps",
     "agreement",
     "rivals",
+    "vectors",
 ]
 
 
@@ -25,9 +26,9 @@ class TrainSettings(Section):
 
     model: Literal["default", "paper"] = "default"
     """`paper` keeps to the candidates, features and training links of Zhou et al. (2020)."""
-    mentions: int = Field(400_000, ge=100)
+    mentions: int = Field(900_000, ge=100)
     """About how many mentions to draw from the dump."""
-    held_out_share: float = Field(0.2, gt=0, le=0.5)
+    held_out_share: float = Field(0.45, gt=0, le=0.5)
     """The largest share of articles to draw them from. A large dump needs far less."""
     gold: list[str] = []
     """Labelled files to train the rankers on, in place of the dump's links."""
@@ -39,13 +40,13 @@ class TrainSettings(Section):
     """The most global rounds after the local ranker."""
     least_gain: float = Field(0.1, ge=-100)
     """The points of validation accuracy that a round must add to be kept. The first that fails is the last."""
-    trees: int = Field(200, ge=1)
+    trees: int = Field(120, ge=1)
     """Trees in each ranker."""
     depth: int = Field(8, ge=1, le=12)
     """The depth of a tree."""
     leaves: int = Field(40, ge=2, le=4096)
     """The most leaves of a tree."""
-    learning_rate: float = Field(0.1, gt=0, le=1)
+    learning_rate: float = Field(0.14, gt=0, le=1)
     """XGBoost's `eta`."""
     without: list[FeatureGroup] = []
     """Groups of features to leave out."""

@@ -1,7 +1,5 @@
 """Writing a release from all pages. It becomes the current one only when `publish` says so."""
 
-import json
-import logging
 from datetime import UTC, datetime
 from typing import Any
 
@@ -9,17 +7,16 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from recolink.abbreviation.model import FOLDER as ABBREVIATOR
-from recolink.linking.denial import write_denial
 from recolink.linking.model import ranker_name
 from recolink.release.home import Home
 from recolink.release.manifest import Manifest
-from recolink.sources.gold import describe_rejects
 from recolink.spark.concurrently import concurrently
 from recolink.stages.job import Counts, Job
 from recolink.stages.rank import kept_rounds
 from recolink.stages.tables import corpus_of
 from recolink.storage import Location
 from recolink.tables.anchors import ANCHORS
+from recolink.tables.array_files import copy_groups
 from recolink.tables.contexts import CONTEXTS
 from recolink.tables.descriptions import DESCRIPTIONS
 from recolink.tables.entities import ENTITIES
@@ -28,15 +25,12 @@ from recolink.tables.held_out import is_counted
 from recolink.tables.lexicon import write_lexicon
 from recolink.tables.link_sets import LINK_SETS
 from recolink.tables.own_entities import count_own_names, own_titles, read_own_list, with_own
-from recolink.tables.own_list import OwnList
+from recolink.tables.own_record import OWN_COUNTS, write_own_record
 from recolink.tables.pages import PAGES
 from recolink.tables.redirects import REDIRECTS
 from recolink.tables.titles import write_titles
+from recolink.tables.vectors import write_vectors
 from recolink.text import names
-
-log = logging.getLogger(__name__)
-
-OWN_REJECTS = "own_rejects.jsonl"
 
 
 def run(job: Job) -> Counts:
@@ -47,7 +41,7 @@ def run(job: Job) -> Counts:
         _write(job, folder).write(folder)
     manifest = Manifest.read(folder)
     megabytes = round(sum(manifest.files.values()) / 1e6)
-    own = (folder / "own.json").read_json() if "own.json" in manifest.files else {}
+    own = (folder / OWN_COUNTS).read_json() if OWN_COUNTS in manifest.files else {}
     counts = {"release": release_id, "entities": manifest.entities, "names": manifest.names, "megabytes": megabytes}
     return counts | own
 
@@ -69,17 +63,22 @@ def _write(job: Job, folder: Location) -> Manifest:
         least = job.settings.abbreviation.min_probability
         rows, anchors = with_own(rows, anchors, own, corpus, abbreviator if abbreviator.list() else None, least)
     articles = PAGES.read(spark, tables).where(is_counted(corpus.kb))
-    keys, count, with_qid = concurrently(
+    keys, count, with_qid, _ = concurrently(
         lambda: write_lexicon(anchors, articles, corpus, folder),
         lambda: write_entity_arrays(rows.withColumn("shard", F.lit(0)), corpus, lambda _: folder, shards=1),
         lambda: entities.where(F.col("qid").isNotNull()).count(),
+        lambda: (
+            write_vectors(articles, corpus, folder)
+            if job.settings.train.rankers_from
+            else copy_groups(spark, job.build.training, folder, ("vectors",))
+        ),
     )
     if own.placed:
         count_own_names(own, corpus, folder)
         redirects = REDIRECTS.read(spark, tables).unionByName(own_titles(spark, own))
         write_titles(entities, redirects, len(corpus.titles().key) + len(own.new), folder)
     if job.settings.own.input_paths():
-        _record_own(own, folder)
+        write_own_record(own, folder)
     return Manifest(
         id=folder.name,
         build=job.build.id,
@@ -96,25 +95,6 @@ def _write(job: Job, folder: Location) -> Manifest:
         files={file.uri.removeprefix(f"{folder}/"): info.size for file, info in folder.files().items()},
         **model,
     )
-
-
-def _record_own(own: OwnList, folder: Location) -> None:
-    write_denial(folder, own.denied_names, own.denied_entities)
-    if own.rejects:
-        lines = (json.dumps(reject._asdict(), ensure_ascii=False) + "\n" for reject in own.rejects)
-        (folder / OWN_REJECTS).write_bytes("".join(lines).encode(errors="replace"))
-        log.warning("own: %s. All are in %s", describe_rejects(own.rejects), folder / OWN_REJECTS)
-    if namesakes := [placed.own.name for placed in own.new if placed.title != placed.own.name]:
-        advice = "where it is the same entity, say so in same_as"
-        log.info("own: %d named like another entity, such as %s; %s", len(namesakes), namesakes[0], advice)
-    counts = {
-        "own_entities": len(own.new),
-        "own_same_as": len(own.placed) - len(own.new),
-        "own_rejects": len(own.rejects),
-        "denied_names": len(own.denied_names),
-        "denied_entities": len(own.denied_entities),
-    }
-    (folder / "own.json").write_json({name: count for name, count in counts.items() if count})
 
 
 def _copy_models(job: Job, target: Location) -> dict[str, Any]:

@@ -17,6 +17,6 @@ def run(job: Job) -> Counts:
     confidence = train_confidence(examples, shards, rankers, train, models)
     train_detector(examples, shards, rankers, confidence, train, models)
     return {
-        "rounds": len(rankers.forests) - 1,
+        "rounds": len(rankers.by_round) - 1,
         "calibration_error": calibration_error(examples, shards, rankers, confidence),
     }

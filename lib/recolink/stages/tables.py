@@ -49,7 +49,7 @@ def run(job: Job) -> Counts:
         lambda: ANCHORS.write(anchors(pages, is_counted(kb), entities, ALIASES.read(spark, folder), corpus), folder),
         lambda: LINK_SETS.write(link_sets(counted, corpus), folder),
         lambda: CONTEXTS.write(contexts(counted, corpus), folder),
-        lambda: DESCRIPTIONS.write(descriptions(counted, corpus), folder),
+        lambda: DESCRIPTIONS.write(descriptions(articles, corpus), folder),
     )
     if job.settings.source.aliases:
         counts["aliases_of_unknown_entities"] = unknown_aliases(ALIASES.read(spark, folder), corpus)

@@ -68,7 +68,7 @@ def write_entity_arrays(rows: DataFrame, corpus: Corpus, folder_of: Callable[[in
 
     for shard in range(shards):  # A shard without rows gets no task.
         write_group(folder_of(shard), "entities", _SCHEMA, [])
-    ordered = rows.repartition(4 * shards, "shard").sortWithinPartitions("shard", "id")
+    ordered = rows.repartition(4 * shards if shards > 1 else 1, "shard").sortWithinPartitions("shard", "id")
     return sum(written.rows for written in map_batches(ordered, write, ROW_COUNT).collect())
 
 

@@ -11,9 +11,8 @@ from pyspark.sql import functions as F
 from recolink.compiled import Array
 from recolink.linking import features
 from recolink.linking.detection import detection_features, entity_confidence
-from recolink.linking.model import Rankers, load_forest, save_forest
+from recolink.linking.model import Rankers, Scorer
 from recolink.linking.ranking import Ranking
-from recolink.release.forest import Forest
 from recolink.release.knowledge_base import KnowledgeBase
 from recolink.settings.train import TrainSettings
 from recolink.spark.boosting import ROWS, fit_classifier, training_rows
@@ -29,20 +28,20 @@ _CAUTION = {"max_leaves": 24, "learning_rate": 0.07, "min_child_weight": 5, "reg
 
 def train_confidence(
     examples: DataFrame, shards: Shards, rankers: Rankers, train: TrainSettings, models: Location
-) -> Forest:
+) -> Scorer:
     def rows(lessons: Iterator[tuple[KnowledgeBase, Lesson]]) -> Iterator[pa.RecordBatch]:
         for kb, lesson in lessons:
             ranking = Ranking.run(kb, lesson.reading, rankers)
             matrix, guess = ranking.confidence_features()
             yield training_rows(matrix, (ranking.answers() == lesson.answers)[ranking.top >= 0], guess)
 
-    forest = _fit(shards.map(with_spans(examples, "calibration"), rows, ROWS), train)
-    save_forest(models, "confidence", forest, features.CONFIDENCE)
-    return load_forest(models, "confidence", features.CONFIDENCE)
+    scorer = _fit(shards.map(with_spans(examples, "calibration"), rows, ROWS), train)
+    scorer.save(models, "confidence", features.CONFIDENCE)
+    return scorer
 
 
 def train_detector(
-    examples: DataFrame, shards: Shards, rankers: Rankers, confidence: Forest, train: TrainSettings, models: Location
+    examples: DataFrame, shards: Shards, rankers: Rankers, confidence: Scorer, train: TrainSettings, models: Location
 ) -> None:
     def rows(lessons: Iterator[tuple[KnowledgeBase, Lesson]]) -> Iterator[pa.RecordBatch]:
         for kb, lesson in lessons:
@@ -50,8 +49,8 @@ def train_detector(
             matrix, guess = detection_features(ranking, entity_confidence(ranking, confidence))
             yield training_rows(matrix, is_marked(lesson), guess)
 
-    forest = _fit(shards.map(spread(examples.where(F.col("view") == "raw")), rows, ROWS), train)
-    save_forest(models, "detector", forest, features.DETECTION)
+    scorer = _fit(shards.map(spread(examples.where(F.col("view") == "raw")), rows, ROWS), train)
+    scorer.save(models, "detector", features.DETECTION)
 
 
 def is_marked(lesson: Lesson) -> Array:
@@ -63,7 +62,7 @@ def is_marked(lesson: Lesson) -> Array:
     return np.isin(found.first_token << 32 | found.end_token, first << 32 | end)
 
 
-def calibration_error(examples: DataFrame, shards: Shards, rankers: Rankers, confidence: Forest) -> float | None:
+def calibration_error(examples: DataFrame, shards: Shards, rankers: Rankers, confidence: Scorer) -> float | None:
     """The mean gap between confidence and accuracy on the validation mentions, over ten bins."""
 
     def bins(lessons: Iterator[tuple[KnowledgeBase, Lesson]]) -> Iterator[pa.Table]:
@@ -79,5 +78,5 @@ def calibration_error(examples: DataFrame, shards: Shards, rankers: Rankers, con
     return round(sum(abs(row[1]) for row in sums) / sum(row[2] for row in sums), 3) if sums else None
 
 
-def _fit(rows: DataFrame, train: TrainSettings) -> Forest:
-    return fit_classifier(rows, **train.boosting(min(train.trees, _MOST_TREES)) | _CAUTION)
+def _fit(rows: DataFrame, train: TrainSettings) -> Scorer:
+    return Scorer(fit_classifier(rows, **train.boosting(min(train.trees, _MOST_TREES)) | _CAUTION))

@@ -8,6 +8,7 @@ import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
+from recolink.errors import RecolinkError
 from recolink.records import GoldDocument
 from recolink.release.knowledge_base import Lexicon
 from recolink.settings.train import TrainSettings
@@ -18,7 +19,7 @@ from recolink.tables.corpus import Corpus
 from recolink.tables.examples import EXAMPLES, Example, Split
 from recolink.text.names import bare_title
 from recolink.training.labels import label_page
-from recolink.training.passages import choose_split, page_examples
+from recolink.training.passages import GOLD_SPLITS, choose_split, page_examples
 
 _SCHEMA = EXAMPLES.arrow_schema.remove(len(Example._fields))
 _MENTIONS_A_PAGE = 100
@@ -64,7 +65,7 @@ def gold_examples(spark: SparkSession, corpus: Corpus, train: TrainSettings) -> 
     documents: list[tuple[Split, GoldDocument]] = [("validation", document) for document in validation]
     for document in read_gold(train.gold, "train"):
         chance = random.Random(document.id)
-        while (split := choose_split(chance)) == "validation" and validation:
+        while (split := choose_split(chance, GOLD_SPLITS)) == "validation" and validation:
             pass
         documents.append((split, document))
     rows = [
@@ -92,6 +93,16 @@ def gold_examples(spark: SparkSession, corpus: Corpus, train: TrainSettings) -> 
 
     schema = "id string, split string, text string, spans array<array<int>>, titles array<string>"
     return map_batches(spark.createDataFrame(rows, schema), resolve, _SCHEMA)
+
+
+def count_gold(gold: DataFrame, train: TrainSettings) -> dict[str, int]:
+    """Mentions whose title is no entity's teach the model to answer null. Files of nothing else are a mistake."""
+    entities = gold.select(F.explode("entities").alias("entity"))
+    mentions, known = entities.select(F.count("entity"), F.count(F.when(F.col("entity") >= 0, 1))).collect()[0]
+    if not known:
+        files = ", ".join([*train.gold, *train.validation])
+        raise RecolinkError(f"{files}: none of the {mentions:,} mentions has the title of an entity in this build")
+    return {"gold_mentions": mentions, "gold_mentions_without_entity": mentions - known}
 
 
 def _as_table(examples: list[Example]) -> pa.Table:

@@ -11,6 +11,7 @@ from recolink.compiled import Array, kernel
 from recolink.linking.hash_table import new_table, slot_of
 from recolink.linking.name_features import Column, name_features
 from recolink.linking.names import Names, given_names, match_names
+from recolink.release.arrays import find_rows
 from recolink.release.knowledge_base import Dictionary, Lexicon
 from recolink.text import names as forms
 from recolink.text.language import Language
@@ -34,6 +35,8 @@ class Labels(NamedTuple):
     key: Array
     source_key: Array
     """Of the name that a repeated or shortened mention was traced to."""
+    name_links: Array
+    """About how many links the other pages have under that name, or under its own."""
 
 
 def label_page(
@@ -60,7 +63,11 @@ def label_page(
 
     linked = np.stack([start, end, entity, np.where(is_name, LINKED, COMMON_NOUN), sources.key, sources.key], axis=1)
     rows = np.concatenate([linked[: len(links)], traced])
-    return Labels(*rows[np.argsort(rows[:, 0], kind="stable")].T)
+    start, end, entity, origin, key, source_key = rows[np.argsort(rows[:, 0], kind="stable")].T
+    known = find_rows(dictionary.key, source_key)
+    name_links = np.zeros(len(known))
+    name_links[known >= 0] = dictionary.total[known[known >= 0]]
+    return Labels(start, end, entity, origin, key, source_key, name_links)
 
 
 def _are_names(tokens: Tokens, spans: Names, looks: Array) -> Array:

@@ -12,24 +12,28 @@ from recolink.tables.examples import Example, Split, View
 from recolink.training import labels as origins
 from recolink.training.labels import Labels
 
-_SPLITS: dict[Split, float] = {"fold_0": 0.34, "fold_1": 0.45, "calibration": 0.13, "validation": 0.08}
+_SPLITS: dict[Split, float] = {"fold_0": 0.2, "fold_1": 0.65, "calibration": 0.09, "validation": 0.06}
+"""The first global ranker has the last word, and gains most from more examples."""
+GOLD_SPLITS: dict[Split, float] = {"fold_0": 0.38, "fold_1": 0.41, "calibration": 0.13, "validation": 0.08}
 _NEWS_SHARE = 0.3
 _REMOVED_SHARE = 0.05
 """Of the calibration mentions, those whose entity is taken out of the knowledge base."""
+_RARE_NAME_LINKS, _RARE_REMOVED_IN_NEWS = 20, 0.35
+"""In news, a third fewer of the full names have so few links than on a dump's pages: they are unknown instead."""
 _BARE_SURNAME_SHARE = 0.3
 _RAW_PASSAGES = 2
 _ACCENTED = re.compile("[À-ž]")
 _SENTENCE_END = re.compile(r"(?<=[a-z)]{2}\.) (?=[A-Z])|(?<=。)|\n")
 
 
-def choose_split(chance: random.Random) -> Split:
-    return chance.choices(list(_SPLITS), list(_SPLITS.values()))[0]
+def choose_split(chance: random.Random, shares: dict[Split, float]) -> Split:
+    return chance.choices(list(shares), list(shares.values()))[0]
 
 
 def page_examples(title: str, text: str, labels: Labels, mentions: int, news: bool) -> Iterator[Example]:
     """About this many mentions, the same on every run."""
     chance = random.Random(title)
-    split = choose_split(chance)
+    split = choose_split(chance, _SPLITS)
 
     def example(view: View, first: int, end: int, chosen: Array) -> Example:
         passage, starts, ends = (
@@ -40,8 +44,11 @@ def page_examples(title: str, text: str, labels: Labels, mentions: int, news: bo
         entities = labels.entity[chosen].tolist()
         if view == "news":
             passage = _as_typeset(passage, ends[0], chance)
-        share = _REMOVED_SHARE if split == "calibration" and view != "raw" else 0
-        removed = {entity for entity in sorted(set(entities)) if chance.random() < share}
+        rare = (labels.name_links[chosen] < _RARE_NAME_LINKS) & (view == "news")
+        shares = np.where(rare, _RARE_REMOVED_IN_NEWS, _REMOVED_SHARE) * (split == "calibration" and view != "raw")
+        removed = {
+            entity for entity, share in dict(zip(entities, shares, strict=True)).items() if chance.random() < share
+        }
         hidden = [entity if entity in removed else -1 for entity in entities]
         return Example(f"{title}#{view}-{first}", split, view, passage, starts, ends, entities, hidden)
 

@@ -10,16 +10,24 @@ from pyspark.sql import functions as F
 
 from recolink.compiled import Array
 from recolink.linking import features
-from recolink.linking.model import Rankers, ranker_name, save_forest
+from recolink.linking.model import Rankers, Scorer, ranker_name
 from recolink.linking.ranking import Ranking
+from recolink.release.forest import Forest
 from recolink.release.knowledge_base import KnowledgeBase
+from recolink.release.network import Network
 from recolink.settings.train import TrainSettings
 from recolink.spark.boosting import ROWS, fit_ranker, training_rows
 from recolink.spark.session import slots
+from recolink.spark.shuffle import gather, scatter
 from recolink.storage import Location
+from recolink.tables.array_files import ROW_COUNT
+from recolink.training.network import Contests, fit_network, narrowed
 from recolink.training.shards import Lesson, Shards
 
 _SCORES = pa.schema([(name, pa.int64()) for name in ("ambiguous", "by_prior", "ambiguous_right", "in_kb", "right")])
+TREE_MENTIONS = 120_000
+"""Beside a network, trees learn from about this many. More cost minutes, and add next to nothing."""
+_LEAST_FOR_A_NETWORK = 10_000
 _EASY_SHARE = 0.25
 """The local ranker sees this share of the rows that already trail the right answer by far."""
 
@@ -48,8 +56,33 @@ def train_ranker(
         for matrix, right, offset, mention in lesson_rows(lessons, earlier, columns):
             yield training_rows(matrix, right, offset, mention * tasks + task.partitionId())
 
-    forest = fit_ranker(shards.map(with_spans(examples, f"fold_{number % 2}"), rows, ROWS), **train.boosting())
-    save_forest(models, ranker_name(number, without), forest, names)
+    def learn_network(ranges: Iterator[pa.Table]) -> Iterator[pa.Table]:
+        if tables := [table.sort_by("group") for table in ranges]:
+            network = fit_network(Contests.of(pa.concat_tables(tables)))
+            Scorer(Forest.from_xgboost(None), network).save(models, name, names)
+        yield pa.table({"rows": [sum(map(len, tables))]})
+
+    fold, name, network = with_spans(examples, f"fold_{number % 2}"), ranker_name(number, without), Network.empty()
+    mentions = fold.select(F.sum(F.size("starts"))).collect()[0][0] or 0
+    if share := network_share(mentions) if number and not shards.paper else 0:
+        blobs = scatter(
+            fold, lambda batches: map(narrowed, rows(shards.open(batches))), "group", mentions * tasks, mentions
+        )
+        if gather(blobs, learn_network, ROW_COUNT, partitions=1).where("rows > 0").collect():
+            network = Scorer.load(models, name, names).network
+        fold = fold.where(F.pmod(F.xxhash64("id", F.lit("trees")), F.lit(mentions)) < TREE_MENTIONS)
+    forest = fit_ranker(shards.map(fold, rows, ROWS), **train.boosting())
+    blend(forest, network, share).save(models, name, names)
+
+
+def network_share(mentions: int) -> float:
+    """Trees make more of few examples, and a network of many."""
+    return 0.85 * mentions / (mentions + TREE_MENTIONS) if mentions >= _LEAST_FOR_A_NETWORK else 0
+
+
+def blend(forest: Forest, network: Network, share: float) -> Scorer:
+    weighted = forest._replace(leaves=forest.leaves * np.float32(1 - share))
+    return Scorer(weighted, network._replace(last=network.last * np.float32(share)))
 
 
 def lesson_rows(
@@ -59,12 +92,12 @@ def lesson_rows(
     numbered = 0
     for kb, lesson in lessons:
         ranking = Ranking.run(kb, lesson.reading, earlier)
-        if earlier.forests:
+        if earlier.by_round:
             ranking.look_around()
         mention = np.repeat(np.arange(len(lesson.answers)), np.diff(ranking.offsets))
         right = ranking.entity == lesson.answers[mention]
         kept = np.bincount(mention, right)[mention] > 0
-        if not earlier.forests and not earlier.paper:
+        if not earlier.by_round and not earlier.paper:
             trails = ranking.offset < np.bincount(mention, ranking.offset * right)[mention] - 4
             kept &= ~trails | (np.random.default_rng(0).random(len(kept)) < _EASY_SHARE)
         rows = np.flatnonzero(kept & (np.bincount(mention, kept)[mention] > 1))

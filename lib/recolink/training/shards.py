@@ -20,7 +20,7 @@ from recolink.storage import Location
 from recolink.tables.corpus import Corpus
 from recolink.tables.entity_arrays import write_entity_arrays
 
-MENTIONS_A_SHARD = 150_000
+MENTIONS_A_SHARD = 300_000
 _EXAMPLES_AT_ONCE = 96
 _NEEDED = pa.schema(
     [("shard", pa.int32()), ("ids", pa.list_(pa.int32())), ("mentions", pa.int64()), ("ambiguous", pa.int64())]

@@ -1,0 +1,73 @@
+"""A network of two hidden layers, scored by a kernel so that a row's score does not depend on its batch."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from recolink.compiled import Array, kernel
+
+_ONE = np.float32(1).view(np.int32)
+
+
+class Network(NamedTuple):
+    columns: Array
+    """The features in use. Without any, it scores 0."""
+    sharpness: Array
+    """For each, 1 over the size from which it counts by its logarithm."""
+    first: Array
+    """A layer has a row of weights for each input, then a row of biases."""
+    second: Array
+    last: Array
+
+    @classmethod
+    def empty(cls) -> Network:
+        return cls(np.zeros(0, np.int64), *[np.zeros(0, np.float32)] * 4)
+
+    def predict(self, features: Array) -> Array:
+        """One score for each row of `features`."""
+        if not len(self.columns):
+            return np.zeros(len(features), np.float32)
+        hidden = _layer(_layer(squash(features.take(self.columns, axis=1), self.sharpness), self.first), self.second)
+        return (hidden * self.last).sum(axis=1)
+
+
+@kernel
+def squash(features: Array, sharpness: Array) -> Array:
+    """About ±log2(1 + |x| × sharpness), read from the bits of the float."""
+    out = np.empty(features.shape, np.float32)
+    sizes = np.empty(len(sharpness), np.float32)
+    bits = sizes.view(np.int32)
+    for row in range(len(out)):
+        for column in range(len(sizes)):
+            sizes[column] = np.float32(1) + abs(features[row, column]) * sharpness[column]
+        for column in range(len(sizes)):
+            size = np.float32(bits[column] - _ONE) * np.float32(2.0**-23)
+            out[row, column] = -size if features[row, column] < 0 else size
+    return out
+
+
+@kernel
+def _layer(inputs: Array, weights: Array) -> Array:
+    """Two rows and four inputs a pass, so that weights and sums are seldom loaded."""
+    rows, width, units = len(inputs), inputs.shape[1], weights.shape[1]
+    out = np.empty((rows + 1, units), np.float32)
+    for row in range(0, rows, 2):
+        one, other, sums, other_sums = inputs[row], inputs[min(row + 1, rows - 1)], out[row], out[row + 1]
+        for unit in range(units):
+            sums[unit] = other_sums[unit] = weights[width, unit]
+        for at in range(0, width - 3, 4):
+            x0, x1, x2, x3 = one[at], one[at + 1], one[at + 2], one[at + 3]
+            y0, y1, y2, y3 = other[at], other[at + 1], other[at + 2], other[at + 3]
+            for unit in range(units):
+                w0, w1, w2, w3 = weights[at, unit], weights[at + 1, unit], weights[at + 2, unit], weights[at + 3, unit]
+                sums[unit] += (x0 * w0 + x1 * w1) + (x2 * w2 + x3 * w3)
+                other_sums[unit] += (y0 * w0 + y1 * w1) + (y2 * w2 + y3 * w3)
+        for at in range(width // 4 * 4, width):
+            for unit in range(units):
+                sums[unit] += one[at] * weights[at, unit]
+                other_sums[unit] += other[at] * weights[at, unit]
+        for unit in range(units):
+            sums[unit], other_sums[unit] = max(sums[unit], np.float32(0)), max(other_sums[unit], np.float32(0))
+    return out[:rows]

@@ -1,0 +1,93 @@
+"""Fitting a ranker's network, by AdamW on the softmax over each mention's candidates."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from recolink.compiled import Array
+from recolink.linking.groups import softmax
+from recolink.release.network import Network, squash
+
+_UNITS = (128, 64)
+_EPOCHS, _MENTIONS_A_STEP = 6, 128
+_RATE, _DECAY, _WARM_UP_STEPS = 2e-3, 0.3, 50
+_SAMPLED_ROWS = 50_000
+
+
+class Contests(NamedTuple):
+    """Mentions whose answer has a rival."""
+
+    bounds: Array
+    """Where each one's rows begin, and the end."""
+    right: Array
+    offset: Array
+    """The score that the ranker is to correct."""
+    features: Array
+    """The top 16 bits of each."""
+
+    @classmethod
+    def of(cls, rows: pa.Table) -> "Contests":
+        """From rows that `narrowed` made, with those of a group together."""
+        group, label, offset = (rows[name].to_numpy() for name in ("group", "label", "offset"))
+        bounds = np.flatnonzero(np.diff(group, prepend=-1, append=-1))
+        return cls(bounds, label, offset, pc.list_flatten(rows["features"]).to_numpy().reshape(len(rows), -1))
+
+    def values(self, rows: Array | slice) -> Array:
+        return (self.features[rows].astype(np.uint32) << 16).view(np.float32)
+
+
+def narrowed(rows: pa.RecordBatch) -> pa.Table:
+    """`training_rows` in half the memory, as only the top 16 bits of a feature are in use."""
+    bits = (rows["features"].flatten().to_numpy().view(np.uint32) >> 16).astype(np.uint16)
+    return pa.table(rows).set_column(3, "features", pa.ListArray.from_arrays(rows["features"].offsets, bits))
+
+
+def fit_network(contests: Contests) -> Network:
+    chance, count = np.random.default_rng(0), len(contests.bounds) - 1
+    sample = contests.values(slice(None, None, 1 + len(contests.right) // _SAMPLED_ROWS))
+    sharpness = np.array([1 / np.quantile(size[size > 0], 0.25) if size.any() else 0 for size in np.abs(sample.T)])
+    sharpness = sharpness.astype(np.float32)
+    sample = squash(sample, sharpness)
+    mean, spread = sample.mean(axis=0), sample.std(axis=0) + np.float32(0.15)
+
+    shapes = zip((len(mean), _UNITS[0]), _UNITS, strict=True)
+    layers = [
+        np.vstack([chance.normal(0, (2 / rows) ** 0.5, (rows, units)), np.zeros(units)]) for rows, units in shapes
+    ]
+    weights = [values.astype(np.float32) for values in (*layers, np.zeros(_UNITS[1]))]
+    moments = [(np.zeros_like(values), np.zeros_like(values)) for values in weights]
+    order = np.concatenate([chance.permutation(count) for _ in range(_EPOCHS)])
+    batches = np.array_split(order, -(-len(order) // _MENTIONS_A_STEP))
+    for done, mentions in enumerate(batches):
+        first, sizes = contests.bounds[mentions], contests.bounds[mentions + 1] - contests.bounds[mentions]
+        bounds = np.append(0, sizes.cumsum())
+        rows = np.repeat(first - bounds[:-1], sizes) + np.arange(bounds[-1])
+        inputs = (squash(contests.values(rows), sharpness) - mean) / spread
+        slopes = _slopes(weights, inputs, contests.offset[rows], contests.right[rows], bounds)
+        rate = _RATE * min((done + 1) / _WARM_UP_STEPS, 1 - done / len(batches))
+        for values, slope, (drift, size) in zip(weights, slopes, moments, strict=True):
+            drift += 0.1 * (slope - drift)
+            size += 0.01 * (slope * slope + 1e-14 - size)
+            values -= rate * (drift / np.sqrt(size) + _DECAY * values)
+
+    first_layer = weights[0]  # It takes in the inputs' mean and spread.
+    first_layer[:-1] /= spread[:, None]
+    first_layer[-1] -= mean @ first_layer[:-1]
+    return Network(np.arange(len(mean)), sharpness, *weights)
+
+
+def _slopes(weights: list[Array], inputs: Array, offset: Array, right: Array, bounds: Array) -> list[Array]:
+    """Of the mean loss, for each layer."""
+    first, second, last = weights
+    inner = np.maximum(inputs @ first[:-1] + first[-1], 0)
+    outer = np.maximum(inner @ second[:-1] + second[-1], 0)
+    error = (softmax(offset + outer @ last, bounds)[0] - right) / (len(bounds) - 1)
+    outer_error = np.outer(error, last) * (outer > 0)
+    inner_error = outer_error @ second[:-1].T * (inner > 0)
+    return [
+        np.vstack([inputs.T @ inner_error, inner_error.sum(axis=0)]),
+        np.vstack([inner.T @ outer_error, outer_error.sum(axis=0)]),
+        error @ outer,
+    ]
