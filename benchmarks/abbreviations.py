@@ -22,7 +22,8 @@ from threadpoolctl import threadpool_limits
 
 from recolink.abbreviation.abbreviator import Abbreviator
 from recolink.abbreviation.choices import Choices
-from recolink.abbreviation.formulas import formula_groups, ground, parse
+from recolink.abbreviation.formulas import formula_groups
+from recolink.abbreviation.grounding import ground
 from recolink.abbreviation.names import Names
 from recolink.abbreviation.network import Network
 from recolink.abbreviation.pairs import Example
@@ -59,7 +60,7 @@ def train_network(formulas: list[str], counted: bool, gold: Choices) -> Decoder:
 
 def train_crfsuite(formulas: list[str], algorithm: str, gold: Choices) -> Decoder:
     def sequences(names: Names):  # noqa: ANN202
-        keys = np.stack(list(ground([parse(formula) for formula in formulas], names)), axis=1)
+        keys = ground(formulas, names).T
         for start, length in zip(names.start, names.length, strict=True):
             yield [[b"%x" % key for key in row if key] for row in keys[start : start + length].tolist()]
 

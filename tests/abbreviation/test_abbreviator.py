@@ -10,7 +10,7 @@ from recolink.abbreviation.abbreviator import Abbreviator
 from recolink.abbreviation.aliases import are_fit
 from recolink.abbreviation.experience import Experience
 from recolink.abbreviation.keys import KeyTable
-from recolink.abbreviation.model import FILE, Model, reranker_features
+from recolink.abbreviation.model import FILE, Evidence, Model
 from recolink.abbreviation.pairs import alignment, example, letters, spell
 from recolink.abbreviation.proposer import Proposer, gold_choices
 from recolink.abbreviation.usage import Usage, phrase_keys
@@ -25,8 +25,8 @@ from recolink.storage import Location
 def abbreviator():
     """Without trees, which need Spark."""
     gold = gold_choices([example(*pair) for pair in [*RULED, *WITHOUT]])
-    parts = Proposer.train(gold), Experience.of(gold), Usage.of()
-    features, _ = reranker_features(parts[0].propose(gold.names), *parts[1:])
+    parts = Proposer.train(gold), Evidence.of(gold, Usage.of())
+    features, _ = parts[1].features(parts[0].propose(gold.names))
     return Abbreviator(Model(*parts, Forest.from_xgboost(None), np.array(features)))
 
 

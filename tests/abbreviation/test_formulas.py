@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from made_up_pairs import RULED
-from recolink.abbreviation.formulas import formula_groups, ground, parse
+from recolink.abbreviation.formulas import formula_groups, parse
+from recolink.abbreviation.grounding import ground
 from recolink.abbreviation.names import Names
 from recolink.abbreviation.network import Network
 from recolink.abbreviation.pairs import example
@@ -16,7 +17,7 @@ NAME = "南京第三电子有限公司"  # 南京 第三 电子 有限公司
 
 
 def keys_of(formula, *names):
-    return next(ground([parse(formula)], Names(names))).tolist()
+    return ground([formula], Names(names))[0].tolist()
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ from recolink.storage import Location
 if TYPE_CHECKING:
     from recolink.linking.linker import Candidate, Linker
 
-BATCH = 512
+BATCH = 256
 
 
 class Abbreviation(NamedTuple):

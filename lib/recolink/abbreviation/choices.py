@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from recolink.abbreviation.keys import count_bits, highest_bit, low_bits
+from recolink.abbreviation.keys import count_bits, low_bits
 from recolink.abbreviation.names import Names, Units, spread
-from recolink.compiled import Array
+from recolink.compiled import Array, kernel
 
 DROPPED, CUT, WHOLE = 1, 2, 3
 
@@ -33,10 +33,10 @@ class Choices:
     @cached_property
     def first(self) -> Array:
         """The first row of each name. Every name must have one."""
-        return np.flatnonzero(np.diff(self.name, prepend=-1))
+        return self.name.searchsorted(np.arange(len(self.names)))
 
     def below_best(self, scores: Array) -> Array:
-        return scores - np.maximum.reduceat(scores, self.first)[self.name]
+        return scores - np.maximum.reduceat(scores, self.first, axis=-1).take(self.name, axis=-1)
 
     def log_shares(self, scores: Array) -> Array:
         """The log-softmax over the rows of each name."""
@@ -51,11 +51,7 @@ class Choices:
 
     def stretch_keys(self, size: int) -> tuple[Array, Array]:
         """The keys of the first and of the last `size` characters that each choice keeps, or of all if fewer."""
-        head, tail = np.zeros_like(self.mask), np.zeros_like(self.mask)
-        for _ in range(size):
-            rest: Array = self.mask ^ head
-            head |= rest & -rest
-            tail |= (np.int64(1) << (highest_bit(self.mask ^ tail) + 1)) >> 1
+        head, tail = _ends(self.mask, size)
         return self.names.keys(self.start, head), self.names.keys(self.start, tail)
 
     @cached_property
@@ -86,7 +82,7 @@ class Fates:
         count = units.count[choices.name]
         self.units = units
         self.row, index = spread(count)
-        self.first = np.cumsum(count) - count
+        self.first = count.cumsum() - count
         self.last = self.first + count - 1
         self.unit = units.first[choices.name][self.row] + index
         whole = low_bits(units.length)[self.unit]
@@ -95,15 +91,31 @@ class Fates:
 
     def before(self, values: Array) -> Array:
         """The value of the unit before, or 0."""
-        shifted = np.roll(values, 1)
+        shifted = np.concatenate((values[:1], values[:-1]))
         shifted[self.first] = 0
         return shifted
 
     def after(self, values: Array) -> Array:
-        shifted = np.roll(values, -1)
+        shifted = np.concatenate((values[1:], values[:1]))
         shifted[self.last] = 0
         return shifted
 
     def total(self, values: Array) -> Array:
         """The sum for each choice."""
-        return np.add.reduceat(values, self.first, dtype=np.float32)
+        return np.add.reduceat(values, self.first, axis=-1, dtype=np.float32)
+
+
+@kernel
+def _ends(masks: Array, size: int) -> tuple[Array, Array]:
+    """The lowest and the highest `size` bits of each mask."""
+    heads, tails = masks.copy(), masks.copy()
+    for row, mask in enumerate(masks):
+        rest, tail = mask, mask
+        for _ in range(size):
+            rest &= rest - 1
+        heads[row] = mask ^ rest
+        while rest:
+            rest &= rest - 1
+            tail &= tail - 1
+        tails[row] = tail
+    return heads, tails

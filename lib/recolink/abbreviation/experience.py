@@ -8,19 +8,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from itertools import groupby
+from operator import attrgetter
 
 import numpy as np
 
-from recolink.abbreviation.choices import Choices
-from recolink.abbreviation.habits import Habit, habits
-from recolink.abbreviation.keys import KeyTable, combine, kept_keys, low_bits
+from recolink.abbreviation.choices import Choices, Fates
+from recolink.abbreviation.habits import habits
+from recolink.abbreviation.keys import KeyTable, bits_in, combine, extend_keys, kept_keys, low_bits
 from recolink.abbreviation.names import Names, spread
 from recolink.compiled import Array, kernel
 
 _STRETCHES = (2, 3, 4, 6)
 _LEAST = 2
-_IN_NAME, _OPENS, _CLOSES, _WHOLE, _IN_ABBREVIATION, _HABITS = range(1, 7)
+_IN_NAME, _WHOLE, _IN_ABBREVIATION, _HABITS = range(1, 5)
+_END_FAMILIES = -np.arange(2 * len(_STRETCHES)).reshape(-1, 2, 1)
 
 
 @dataclass
@@ -33,7 +35,7 @@ class Experience:
     @classmethod
     def of(cls, gold: Choices) -> Experience:
         """`gold` has one choice for each name."""
-        share = _shares(gold.names)
+        share = gold.names.share
         listed, shares, counts = [], [np.zeros(1, np.uint64)], [np.zeros(1, np.int64)]
         for keys, name in _observations(gold):
             order = np.argsort(keys)
@@ -44,73 +46,78 @@ class Experience:
         return cls(KeyTable(np.concatenate(listed)), np.concatenate(shares), np.concatenate(counts).astype(np.float32))
 
     def features(self, choices: Choices) -> dict[str, Array]:
-        share = _shares(choices.names)[choices.name]
-        features = {"abbreviates_others": self._count(combine(_WHOLE, choices.key), share)}
-        for size in _STRETCHES:
-            head, tail = choices.stretch_keys(size)
-            for end, family, keys in (("head", _OPENS, head), ("tail", _CLOSES, tail)):
-                at_end = self._count(combine(family, size, keys), share)
-                in_names = self._count(combine(_IN_NAME, keys), share)
-                features[f"{end}_{size}"] = at_end
-                features[f"{end}_{size}_share"] = (at_end + 0.1) / (in_names + 1)
-                if size == _STRETCHES[-1]:
-                    features[f"{end}_in_names"] = in_names
-                    features[f"{end}_in_abbreviations"] = self._count(combine(_IN_ABBREVIATION, keys), share)
-        for number, habit in enumerate(habits(choices), _HABITS):
-            own = share[habit.fates.row] if habit.fates else share
-            seen, chosen = (self._count(keys, own) for keys in _habit_keys(number, habit))
+        share = choices.names.share[choices.name]
+        features = self._of_stretches(choices, share)
+        for fates, listed, keys in _habit_keys(choices):
+            seen, chosen = self._count(keys, share[fates.row] if fates else share)
             known = seen >= _LEAST  # Rarer contexts are not stored.
-            if habit.fates:
-                likelihood = np.log((chosen * known + 0.3) / (seen * known + 1))
-                features[habit.name] = choices.below_best(habit.fates.total(likelihood))
+            if fates:
+                totals = fates.total(np.log((chosen * known + 0.3) / (seen * known + 1)))
+                features |= zip(listed, choices.below_best(totals), strict=True)
             else:
-                features[habit.name] = np.where(known, (chosen + 0.05) / (seen + 1), -1)
-                features[f"{habit.name}_seen"] = seen * known
+                features |= zip(listed, np.where(known, (chosen + 0.05) / (seen + 1), -1), strict=True)
+                features |= zip((f"{name}_seen" for name in listed), seen * known, strict=True)
+        return features
+
+    def _of_stretches(self, choices: Choices, share: Array) -> dict[str, Array]:
+        keys = _stretch_keys(choices)
+        at_end = self._count(combine(_END_FAMILIES, keys), share)
+        in_names = self._count(combine(_IN_NAME, keys), share)
+        in_abbreviations = self._count(combine(_IN_ABBREVIATION, keys[-1]), share)
+        shares = (at_end + 0.1) / (in_names + 1)
+        features = {"abbreviates_others": self._count(combine(_WHOLE, choices.key), share)}
+        for side, end in enumerate(("head", "tail")):
+            for i, size in enumerate(_STRETCHES):
+                features |= {f"{end}_{size}": at_end[i, side], f"{end}_{size}_share": shares[i, side]}
+            features |= {f"{end}_in_names": in_names[-1, side], f"{end}_in_abbreviations": in_abbreviations[side]}
         return features
 
     def _count(self, keys: Array, own_share: Array) -> Array:
-        return _count_without(self.keys.numbers(keys), own_share, self.shares, self.counts, self._in_a_share)
-
-    @cached_property
-    def _in_a_share(self) -> Array:
-        """Each share that has a key is taken to have an equal part of its count, which is exact for a rare key."""
-        return self.counts / np.maximum(np.bitwise_count(self.shares), 1)
+        """`own_share` is for the last axis of the keys."""
+        numbers = self.keys.numbers(keys).reshape(-1, len(own_share))
+        return _count_without(numbers, own_share, self.shares, self.counts).reshape(keys.shape)
 
 
 @kernel
-def _count_without(numbers: Array, own_share: Array, shares: Array, counts: Array, in_a_share: Array) -> Array:
-    found = np.empty(len(numbers), np.float32)
-    for i, number in enumerate(numbers):
-        found[i] = counts[number] - (in_a_share[number] if shares[number] & own_share[i] else 0)
+def _count_without(numbers: Array, own_share: Array, shares: Array, counts: Array) -> Array:
+    """Each share that has a key is taken to have an equal part of its count, which is exact for a rare key."""
+    found = np.empty(numbers.shape, np.float32)
+    for row in range(len(numbers)):
+        for i, number in enumerate(numbers[row]):
+            found[row, i] = counts[number]
+            if shares[number] & own_share[i]:
+                found[row, i] -= counts[number] / bits_in(shares[number])
     return found
 
 
-def _shares(names: Names) -> Array:
-    hashes = names.keys(names.start, low_bits(names.length)) >> 8
-    return np.uint64(1) << (hashes & 63).astype(np.uint64)
+def _stretch_keys(choices: Choices) -> Array:
+    """By size of stretch, end of the abbreviation, and choice."""
+    return np.array([choices.stretch_keys(size) for size in _STRETCHES])
 
 
-def _habit_keys(number: int, habit: Habit) -> tuple[Array, Array]:
-    context = combine(number, habit.context)
-    return context, combine(context, habit.outcome)
+def _habit_keys(choices: Choices) -> Iterator[tuple[Fates | None, list[str], Array]]:
+    """For each run of habits about the same units: their names, and the keys of their contexts and outcomes."""
+    for family, (fates, run) in enumerate(groupby(habits(choices), attrgetter("fates")), _HABITS):
+        names, contexts, outcomes, _ = zip(*run, strict=True)
+        keys = combine(family, np.arange(len(names))[:, None], np.array(contexts))
+        yield fates, list(names), np.array([keys, extend_keys(keys, np.array(outcomes))])
 
 
 def _observations(gold: Choices) -> Iterator[tuple[Array, Array]]:
     """Keys of one family at a time, and the name that each comes from."""
     yield combine(_WHOLE, gold.key), gold.name
-    for size in _STRETCHES:
-        for family, keys in zip((_OPENS, _CLOSES), gold.stretch_keys(size), strict=True):
-            yield combine(family, size, keys), gold.name
+    for keys in combine(_END_FAMILIES, _stretch_keys(gold)).reshape(-1, len(gold)):
+        yield keys, gold.name
     everything = np.arange(len(gold.names.folded))
     yield _stretches(_IN_NAME, gold.names, everything)
     yield _stretches(_IN_ABBREVIATION, gold.names, everything[gold.characters.pattern > 0])
-    for number, habit in enumerate(habits(gold), _HABITS):
-        name = habit.fates.row if habit.fates else gold.name
-        context, outcome = _habit_keys(number, habit)
-        _, copies, counts = np.unique(context, return_inverse=True, return_counts=True)
-        repeated = counts[copies] >= _LEAST
-        yield context[repeated], name[repeated]
-        yield outcome[repeated], name[repeated]
+    for fates, _, keys in _habit_keys(gold):
+        name = fates.row if fates else gold.name
+        for context, outcome in zip(*keys, strict=True):
+            _, copies, counts = np.unique(context, return_inverse=True, return_counts=True)
+            repeated = counts[copies] >= _LEAST
+            yield context[repeated], name[repeated]
+            yield outcome[repeated], name[repeated]
 
 
 def _stretches(family: int, names: Names, characters: Array) -> tuple[Array, Array]:

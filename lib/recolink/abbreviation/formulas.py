@@ -1,22 +1,16 @@
-"""First-order formulas, written as in the paper, and their groundings on a batch of names."""
+"""First-order formulas, written as in the paper."""
 
 from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
-import numpy as np
-
-from recolink.abbreviation.keys import combine
 from recolink.abbreviation.lexicon import key_of
-from recolink.abbreviation.names import Names
-from recolink.abbreviation.predicates import PREDICATES, units_of
-from recolink.compiled import Array
+from recolink.abbreviation.predicates import PREDICATES
 from recolink.errors import RecolinkError
 
 DROP, DROP_THEN_KEEP, KEEP_THEN_DROP = range(3)
@@ -110,30 +104,3 @@ def _atom(text: str) -> Atom | None:
     if _VARIABLE.fullmatch(value):
         return atom._replace(weighted=value.endswith("+"))
     return atom._replace(constant=int(value) if re.fullmatch(r"\d{1,9}", value) else key_of(value))
-
-
-def ground(formulas: Sequence[Formula], names: Names) -> Iterator[Array]:
-    """For each formula, the key of its weight at each character, or 0 where its observed atoms are false."""
-
-    @cache
-    def observed(predicate: str) -> Array:
-        return PREDICATES[predicate].values(names).astype(np.int64, copy=False)
-
-    @cache
-    def column(predicate: str, shift: int) -> Array:
-        if not (about := PREDICATES[predicate].about):
-            return observed(predicate)[names.characters.name]
-        units = units_of(names, about)
-        return units.shifted(observed(predicate), shift)[units.of_character]
-
-    @cache
-    def truth(atom: Atom) -> Array:
-        values = column(atom.predicate, atom.shift)
-        return (values != 0 if atom.constant is None else values == atom.constant) ^ atom.negated
-
-    for number, formula in enumerate(formulas, 1):
-        holds = names.characters.left >= (formula.event != DROP)
-        for clause in formula.clauses:
-            holds &= truth(clause[0]) if len(clause) == 1 else np.any([truth(atom) for atom in clause], axis=0)
-        weighted = [column(atom.predicate, atom.shift) for atom, *_ in formula.clauses if atom.weighted]
-        yield combine(number, *weighted) * holds

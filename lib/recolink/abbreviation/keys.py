@@ -1,26 +1,54 @@
 """Hashes that stand for strings and for combinations of values, and a table that numbers them."""
 
 from collections.abc import Iterable
+from functools import cache, reduce
+from typing import Any
 
+import numba
 import numpy as np
 
-from recolink.compiled import Array, kernel
+from recolink.compiled import Array, int64, kernel, step
 from recolink.text.tokens import HASH_START, extend_hash, finish_hash
 
 _ODD = 0x2545F4914F6CDD1D
+_START = np.array(_ODD)
+_LOW_BITS = (np.int64(1) << np.arange(63)) - 1
 
 
 def combine(*columns: Array | int) -> Array:
     """One key for each row of these columns, never 0. The first may be a number that names a family of keys."""
-    key = np.atleast_1d(np.asarray(columns[0], np.int64))
-    for column in columns[1:]:
-        key = key * _ODD
-        key = (key ^ (key >> 29)) + column
-    return (key * _ODD) | 1
+    return reduce(_as_ufunc(), columns, _START)
+
+
+def extend_keys(keys: Array, column: Array) -> Array:
+    """`extend_keys(combine(a), b)` is `combine(a, b)`."""
+    return _as_ufunc()(keys, column)
+
+
+@step
+def extend_key(key: int, value: int) -> int:
+    key = (key + value) * _ODD
+    return ((key ^ (key >> 29)) * _ODD) | 1
+
+
+@cache
+def _as_ufunc() -> Any:
+    """A ufunc takes any mix of numbers, truths and arrays in one signature."""
+    return numba.vectorize(["int64(int64, int64)"])(extend_key.__wrapped__).ufunc  # type: ignore[attr-defined]
 
 
 def count_bits(masks: Array) -> Array:
     return np.bitwise_count(masks).astype(np.int64)
+
+
+@step
+def bits_in(mask: int) -> int:
+    """`count_bits` for kernels."""
+    count, rest = 0, int64(mask)
+    while rest:
+        rest &= rest - 1
+        count += 1
+    return count
 
 
 def highest_bit(masks: Array) -> Array:
@@ -29,7 +57,7 @@ def highest_bit(masks: Array) -> Array:
 
 
 def low_bits(count: Array) -> Array:
-    return (np.int64(1) << count) - 1
+    return _LOW_BITS[count]
 
 
 @kernel
@@ -74,7 +102,7 @@ def number_columns(columns: Iterable[Array], opens: Array, least: int) -> tuple[
     return KeyTable(np.concatenate(listed)), np.array(numbers).T.copy()
 
 
-@kernel
+@step
 def _slot(slots: Array, listed: Array, key: int) -> int:
     slot = (key >> 24) & (len(slots) - 1)
     while slots[slot] and listed[slots[slot] - 1] != key:
@@ -90,10 +118,12 @@ def _fill(slots: Array, listed: Array) -> None:
 
 @kernel
 def _find(slots: Array, listed: Array, keys: Array) -> Array:
-    numbers = np.empty(len(keys), np.int32)
+    numbers, collided, count = np.empty(len(keys), np.int32), np.empty(len(keys) + 1, np.int32), 0
     for i in range(len(keys)):  # Without branches, many cache misses are under way at once.
         numbers[i] = slots[(keys[i] >> 24) & (len(slots) - 1)]
-    for i in range(len(keys)):
-        if numbers[i] and listed[numbers[i] - 1] != keys[i]:
-            numbers[i] = slots[_slot(slots, listed, keys[i])]
+    for i in range(len(keys) if len(listed) else 0):
+        collided[count] = i
+        count += (numbers[i] > 0) & (listed[max(numbers[i] - 1, 0)] != keys[i])
+    for i in collided[:count]:
+        numbers[i] = slots[_slot(slots, listed, keys[i])]
     return numbers

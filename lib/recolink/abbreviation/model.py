@@ -14,6 +14,7 @@ from recolink.abbreviation.choices import Choices
 from recolink.abbreviation.experience import Experience
 from recolink.abbreviation.keys import KeyTable
 from recolink.abbreviation.names import Names
+from recolink.abbreviation.precedents import Precedents
 from recolink.abbreviation.proposer import Proposals, Proposer
 from recolink.abbreviation.usage import Usage
 from recolink.abbreviation.wording import wording_features
@@ -27,18 +28,30 @@ FOLDER, FILE = "abbreviator", "model.npz"
 """The folder is in a home, in the models of a build, and in a release."""
 
 
-def reranker_features(proposals: Proposals, experience: Experience, usage: Usage) -> tuple[list[str], Array]:
-    """Their names, and a row for each proposal."""
-    choices = proposals.choices
-    columns = proposals.features | wording_features(choices) | experience.features(choices) | usage.features(choices)
-    return list(columns), np.array(list(columns.values()), np.float32).T.copy()
+@dataclass
+class Evidence:
+    """What the reranker knows beside the proposer's scores."""
+
+    experience: Experience
+    precedents: Precedents
+    usage: Usage
+
+    @classmethod
+    def of(cls, gold: Choices, usage: Usage) -> Evidence:
+        return cls(Experience.of(gold), Precedents.of(gold), usage)
+
+    def features(self, proposals: Proposals) -> tuple[list[str], Array]:
+        """Their names, and a row for each proposal."""
+        columns = proposals.features | wording_features(proposals.choices)
+        for source in (self.experience, self.precedents, self.usage):
+            columns |= source.features(proposals.choices)
+        return list(columns), np.array(list(columns.values()), np.float32).T.copy()
 
 
 @dataclass
 class Model:
     proposer: Proposer
-    experience: Experience
-    usage: Usage
+    evidence: Evidence
     reranker: Forest
     features: Array
     """The names of those that the reranker was trained on."""
@@ -46,7 +59,7 @@ class Model:
     def rank(self, names: Names) -> tuple[Choices, Array]:
         """The short list of each name, and the probability of each row."""
         proposals = self.proposer.propose(names)
-        listed, features = reranker_features(proposals, self.experience, self.usage)
+        listed, features = self.evidence.features(proposals)
         if listed != self.features.tolist():
             raise RecolinkError("the abbreviator was trained by a recolink with other features; train it again")
         choices = proposals.choices

@@ -21,8 +21,13 @@ _PAIR_BONUS = 17.0  # About the logarithm of the dictionary's total count, which
 
 def spread(counts: Array) -> tuple[Array, Array]:
     """For groups of these sizes, the group of each member and its place in the group."""
-    group = np.repeat(np.arange(len(counts)), counts)
-    return group, np.arange(len(group)) - (np.cumsum(counts) - counts)[group]
+    group = np.arange(len(counts)).repeat(counts)
+    return group, np.arange(len(group)) - (counts.cumsum() - counts)[group]
+
+
+def steps(starts: Array, end: int) -> Array:
+    """From each start to the next, and from the last to `end`."""
+    return np.concatenate((starts[1:], (end,))) - starts
 
 
 class Units:
@@ -30,11 +35,11 @@ class Units:
 
     def __init__(self, names: Names, opens: Array) -> None:
         self.start = np.flatnonzero(opens)
-        self.length = np.diff(self.start, append=len(opens))
-        self.of_character = np.cumsum(opens) - 1
-        self.count = np.diff(self.of_character[names.start], append=len(self.start))
+        self.length = steps(self.start, len(opens))
+        self.of_character = opens.cumsum() - 1
+        self.first = self.of_character[names.start]
+        self.count = steps(self.first, len(self.start))
         """The units of each name."""
-        self.first = np.cumsum(self.count) - self.count
         self.name, self.index = spread(self.count)
         self.left = self.count[self.name] - self.index - 1
         """The units that follow in the same name."""
@@ -46,9 +51,7 @@ class Units:
 
     def shifted(self, values: Array, by: int) -> Array:
         """For each unit, the value of the one `by` further on in its name, or 0."""
-        if not by:
-            return values
-        return np.where((self.index + by >= 0) & (by <= self.left), np.roll(values, -by), 0)
+        return _shifted(values.astype(np.int64, copy=False), self.index, self.left, by)
 
 
 class Names:
@@ -58,12 +61,35 @@ class Names:
         self.length = np.fromiter(map(len, texts), np.int64, len(texts))
         self.start = np.cumsum(self.length) - self.length
         self.folded, self.kinds = look_up(build_alphabet(), code_points("".join(texts)))
+        self.observed: dict[str, Array] = {}
+        """The values of the predicates that have been asked for."""
 
     def __len__(self) -> int:
         return len(self.length)
 
+    @cached_property
+    def texts(self) -> list[str]:
+        """Folded."""
+        joined = to_text(self.folded)
+        return [joined[at : at + size] for at, size in zip(self.start.tolist(), self.length.tolist(), strict=True)]
+
     def keys(self, start: Array, mask: Array) -> Array:
         return kept_keys(self.folded, self.kinds, start, mask)
+
+    @cached_property
+    def key(self) -> Array:
+        return self.keys(self.start, low_bits(self.length))
+
+    @cached_property
+    def share(self) -> Array:
+        """One of 64 bits, by the hash of each name. No name's own share of the training pairs is evidence for it."""
+        return np.uint64(1) << ((self.key >> 8) & 63).astype(np.uint64)
+
+    @cached_property
+    def ending(self) -> Array:
+        """The key of the last two characters."""
+        size = np.minimum(self.length, 2)
+        return self.keys(self.start + self.length - size, low_bits(size))
 
     @cached_property
     def characters(self) -> Units:
@@ -71,7 +97,7 @@ class Names:
 
     @cached_property
     def words(self) -> Units:
-        words = CHINESE.words(to_text(np.insert(self.folded, self.start, ord("\n"))))
+        words = CHINESE.words("\n".join(self.texts))
         lengths = np.array([len(word) for word in words if word != "\n"], np.int64)
         opens = np.zeros(len(self.folded), bool)
         opens[np.cumsum(lengths) - lengths] = True
@@ -83,7 +109,7 @@ class Names:
         characters, known = self.characters, lexicon()
         pair = known.words.numbers(self.keys(characters.start, low_bits(np.minimum(characters.left + 1, 2))))
         alone = known.log_count[characters.entry]
-        gain = known.log_count[pair] + _PAIR_BONUS - alone - np.roll(alone, -1)
+        gain = known.log_count[pair] + _PAIR_BONUS - alone - np.append(alone[1:], alone[0])
         closes = np.zeros(len(pair), bool)
         closes[(self.words.start + self.words.length - 1)[self.words.entry > 0]] = True
         return Units(self, _pair_up(np.where((pair > 0) & ~closes & (characters.left > 0), gain, np.float32(-1))))
@@ -97,12 +123,9 @@ class Names:
     def kind_of_suffix(self, end: Array, length: Array) -> Array:
         """The key of the entity type that the longest known suffix of each stretch shows."""
         suffixes, kinds, longest = _suffixes()
-        found = np.zeros(len(end), np.int32)
-        for size in range(1, longest + 1):
-            fits = np.minimum(length, size)
-            number = suffixes.numbers(self.keys(end - fits, low_bits(fits)))
-            found = np.where(number > 0, number, found)
-        return kinds[found]
+        fits = np.minimum(length[:, None], np.arange(longest, 0, -1))
+        found = suffixes.numbers(self.keys((end[:, None] - fits).ravel(), low_bits(fits).ravel())).reshape(fits.shape)
+        return kinds[found[np.arange(len(end)), (found > 0).argmax(axis=1)]]
 
     @cached_property
     def entity_type(self) -> Array:
@@ -118,6 +141,15 @@ def _suffixes() -> tuple[KeyTable, Array, int]:
     kinds = {suffix: kind for kind, listed in SUFFIXES.items() for suffix in listed.split()}
     values = np.array([key_of(kind) for kind in ["other", *kinds.values()]])
     return KeyTable(name_keys(list(kinds))), values, max(map(len, kinds))
+
+
+@kernel
+def _shifted(values: Array, index: Array, left: Array, by: int) -> Array:
+    moved = np.zeros(len(values), np.int64)
+    for i in range(len(values)):
+        if -index[i] <= by <= left[i]:
+            moved[i] = values[i + by]
+    return moved
 
 
 @kernel

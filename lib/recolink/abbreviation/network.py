@@ -8,11 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from recolink.abbreviation.choices import Choices
-from recolink.abbreviation.formulas import DROP, DROP_THEN_KEEP, KEEP_THEN_DROP, ground, parse
+from recolink.abbreviation.formulas import DROP_THEN_KEEP, KEEP_THEN_DROP
+from recolink.abbreviation.grounding import events_of, ground, ground_each
 from recolink.abbreviation.keys import KeyTable, number_columns
 from recolink.abbreviation.learning import event_scores, likelihood, mira
 from recolink.abbreviation.names import Names
-from recolink.abbreviation.search import k_best
+from recolink.abbreviation.search import k_best, total_scores
 from recolink.compiled import Array
 
 MIRA, LIKELIHOOD = range(2)
@@ -35,9 +36,9 @@ class Network:
         cls, formulas: Sequence[str], gold: Choices, counted: bool = True, least: int = 1, by_likelihood: bool = False
     ) -> Network:
         """`gold` has one choice for each name. A grounding gets a weight if `least` names have it."""
-        names, parsed = gold.names, [parse(formula) for formula in formulas]
-        groundings, numbers = number_columns(ground(parsed, names), names.characters.index == 0, least)
-        given = (numbers, np.array([formula.event for formula in parsed]), names.start, names.length, gold.mask)
+        names = gold.names
+        groundings, numbers = number_columns(ground_each(formulas, names), names.characters.index == 0, least)
+        given = (numbers, events_of(formulas), names.start, names.length, gold.mask)
         random, abbreviated = np.random.default_rng(0), np.flatnonzero(gold.kept < gold.length)
         epochs = [random.permutation(abbreviated) for _ in range(_MIRA_EPOCHS)]
         weights = [mira(*given, np.concatenate(epochs), len(groundings) + 1, counted)]
@@ -47,10 +48,9 @@ class Network:
 
     def scores(self, names: Names) -> list[Array]:
         """By each set of weights, the score of each event at each character."""
-        parsed = [parse(formula) for formula in self.formulas.tolist()]
-        numbers = np.array([self.groundings.numbers(keys) for keys in ground(parsed, names)]).T.copy()
-        events = np.array([formula.event for formula in parsed])
-        return [event_scores(numbers, events, weights) for weights in self.weights]
+        formulas = self.formulas.tolist()
+        numbers = self.groundings.numbers(ground(formulas, names)).T.copy()
+        return [event_scores(numbers, events_of(formulas), weights) for weights in self.weights]
 
     def best(self, names: Names, scores: Array, k: int) -> tuple[Array, Array]:
         """The masks and scores of the k best worlds of each name. Scores below IMPOSSIBLE / 2 fill short lists."""
@@ -64,7 +64,4 @@ class Network:
 
 
 def world_scores(choices: Choices, scores: Array) -> Array:
-    fates = choices.characters
-    kept, following, at = fates.pattern, fates.after(fates.pattern), scores[fates.unit]
-    dropped = at[:, DROP] + at[:, DROP_THEN_KEEP] * following
-    return fates.total(np.where(kept, at[:, KEEP_THEN_DROP] * (1 - following), dropped))
+    return total_scores(scores, choices.start, choices.length, choices.mask)

@@ -12,6 +12,7 @@ from recolink.compiled import Array
 from recolink.text.alphabet import DIGIT, code_points
 
 _NUMERALS = code_points("〇零一二三四五六七八九十百千万两")
+_DIVISIONS = code_points("省市县区镇乡村州旗")
 
 
 class Predicate(NamedTuple):
@@ -26,6 +27,12 @@ def units_of(names: Names, variable: str) -> Units:
     return getattr(names, {"i": "characters", "j": "words", "k": "parts"}[variable])
 
 
+def observed(predicate: str, names: Names) -> Array:
+    if predicate not in names.observed:
+        names.observed[predicate] = PREDICATES[predicate].values(names)
+    return names.observed[predicate]
+
+
 def _position(names: Names, units: Units) -> Array:
     return names.characters.start - units.start[units.of_character] + 1
 
@@ -35,16 +42,42 @@ def _has_suffix(kind: str) -> Predicate:
 
 
 def _is_number(names: Names) -> Array:
-    return (names.kinds == DIGIT) | np.isin(names.folded, _NUMERALS)
+    return (names.kinds == DIGIT) | (names.folded[:, None] == _NUMERALS).any(axis=1)
 
 
 def _rarity(units: Units) -> Array:
     return 10 - (lexicon().log_count[units.entry] / 2).astype(np.int64) + (units.entry == 0)
 
 
-def _last_characters(names: Names) -> Array:
-    size = np.minimum(names.length, 2)
-    return names.keys(names.start + names.length - size, low_bits(size))
+def _entry_of(size: int) -> Predicate:
+    """The tag and rarity of the dictionary word of this size that starts at a character, however the name is cut."""
+
+    def values(names: Names) -> Array:
+        characters, known = names.characters, lexicon()
+        entry = known.words.numbers(names.keys(characters.start, low_bits(size * (characters.left >= size - 1))))
+        return combine(known.tag[entry], (known.log_count[entry] / 3).astype(np.int64))
+
+    return Predicate("i", values)
+
+
+def _is_division(names: Names) -> Array:
+    return (names.folded[:, None] == _DIVISIONS).any(axis=1)
+
+
+def _nearest_division(names: Names, ahead: bool) -> Array:
+    """Which character such as 省 or 县 comes last before each character, or next from it on, and how far off."""
+    characters = names.characters
+    divisions = np.concatenate(((-1,), _is_division(names).nonzero()[0], (len(names.folded),)))
+    distance = divisions[divisions.searchsorted(characters.start) - (not ahead)] - characters.start
+    is_within = (distance >= -characters.index) & (distance <= characters.left)
+    return combine(characters.key[characters.start + distance * is_within], distance) * is_within
+
+
+def _counts_around(units: Units, truths: Array) -> Array:
+    """Whether each unit is such a one, and how many there are before it and in all of its name."""
+    before = truths.cumsum() - truths
+    total = np.add.reduceat(truths, units.first, dtype=np.int64)
+    return combine(truths, before - before[units.first][units.name], total[units.name])
 
 
 def _from_end(units: Units, back: int) -> Array:
@@ -73,6 +106,13 @@ PREDICATES = {
     # Not in the paper.
     "fromStart": Predicate("i", lambda names: names.characters.index + 1),
     "fromEnd": Predicate("i", lambda names: names.characters.left + 1),
+    "startsPair": _entry_of(2),
+    "startsTriple": _entry_of(3),
+    "startsQuadruple": _entry_of(4),
+    "lastDivision": Predicate("i", lambda names: _nearest_division(names, ahead=False)),
+    "nextDivision": Predicate("i", lambda names: _nearest_division(names, ahead=True)),
+    "divisions": Predicate("i", lambda names: _counts_around(names.characters, _is_division(names))),
+    "places": Predicate("j", lambda names: _counts_around(names.words, names.words.tag == key_of("ns"))),
     "tag": Predicate("j", lambda names: names.words.tag),
     "rarity": Predicate("j", lambda names: _rarity(names.words)),
     "wordLength": Predicate("j", lambda names: names.words.length),
@@ -83,7 +123,7 @@ PREDICATES = {
     "partTag": Predicate("k", lambda names: names.parts.tag),
     "cpPosition": Predicate("i", lambda names: _position(names, names.parts)),
     "opensWith": Predicate("", lambda names: names.words.key[names.words.first]),
-    "endsWith": Predicate("", _last_characters),
+    "endsWith": Predicate("", lambda names: names.ending),
     "closesWith": Predicate("", lambda names: _from_end(names.words, 0)),
     "secondLastWord": Predicate("", lambda names: _from_end(names.words, 1)),
     "secondLastPart": Predicate("", lambda names: _from_end(names.parts, 1)),

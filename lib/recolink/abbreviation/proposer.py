@@ -14,11 +14,13 @@ from recolink.abbreviation.keys import low_bits
 from recolink.abbreviation.names import Names
 from recolink.abbreviation.network import IMPOSSIBLE, LIKELIHOOD, MIRA, Network, world_scores
 from recolink.abbreviation.pairs import Example
+from recolink.abbreviation.readings import BACKWARDS, FORWARDS
 from recolink.abbreviation.sequence_model import SequenceModel
 from recolink.compiled import Array
 
-WORLDS, SHORT_LIST = 28, 12
-_NETWORK_SHARE, _READING_SHARE = 0.25, 0.35
+WORLDS, _READ_TWICE, SHORT_LIST = 28, 14, 12
+_NETWORK_SHARE, _READING_SHARE = 0.25, 0.3
+_FAR_BEHIND = 6.5  # In log probability. A world that far behind the best is not worth reading.
 _COVERAGE = 0.88  # About how often a list holds the right answer.
 _MANY_PAIRS = 10_000
 
@@ -60,7 +62,11 @@ class Proposer:
         # The network has learned from abbreviations alone, so it stays neutral about declining.
         best = np.maximum.reduceat(np.where(declines, IMPOSSIBLE, network), choices.first)[choices.name]
         network = choices.log_shares(np.where(declines, best, network))
-        forwards, backwards = self.sequence_model.log_probabilities(choices)
+        observed = self.sequence_model.observe(names)
+        backwards = self.sequence_model.log_probabilities(choices, observed, BACKWARDS)
+        rows = (choices.ranks(_NETWORK_SHARE * network + 2 * _READING_SHARE * backwards) < _READ_TWICE) | declines
+        choices, network, backwards, declines = choices.select(rows), network[rows], backwards[rows], declines[rows]
+        forwards = self.sequence_model.log_probabilities(choices, observed, FORWARDS)
         score = choices.log_shares(_NETWORK_SHARE * network + _READING_SHARE * (forwards + backwards))
         features = {
             "network": network,
@@ -81,7 +87,9 @@ class Proposer:
         """The best worlds, each spelling once."""
         masks, totals = self.network.best(names, scores, WORLDS)
         keys = names.keys(np.repeat(names.start, WORLDS), masks.ravel()).reshape(masks.shape)
-        usable = (totals > IMPOSSIBLE / 2) & ~np.tril(keys[:, :, None] == keys[:, None, :], -1).any(axis=2)
+        is_first = (keys[:, :, None] == keys[:, None, :]).argmax(axis=2) == np.arange(WORLDS)
+        is_near = (totals > totals[:, :1] - _FAR_BEHIND) | (np.arange(WORLDS) < _READ_TWICE)
+        usable = (totals > IMPOSSIBLE / 2) & is_first & is_near
         masks = np.column_stack([masks, low_bits(names.length)])
         usable = np.column_stack([usable, self.may_decline | ~usable.any(axis=1)])
         return Choices(names, np.nonzero(usable)[0], masks[usable])

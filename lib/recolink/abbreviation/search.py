@@ -21,6 +21,17 @@ def happens(mask: int, i: int, event: int) -> int:
 
 
 @kernel
+def total_scores(scores: Array, start: Array, length: Array, mask: Array) -> Array:
+    """Of given worlds."""
+    totals = np.zeros(len(mask))
+    for row in range(len(mask)):
+        for i in range(length[row]):
+            for event in range(3):
+                totals[row] += scores[start[row] + i, event] * happens(mask[row], i, event)
+    return totals
+
+
+@kernel
 def best_worlds(scores: Array, counted: bool, masks: Array, totals: Array) -> int:
     """Fill `masks` and `totals` with the best worlds of one name, best first, and say how many there are."""
     length = len(scores)

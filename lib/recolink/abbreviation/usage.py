@@ -44,7 +44,7 @@ class Usage:
         return cls(KeyTable(np.array(keys, np.int64)), np.concatenate([[0], counts]).astype(np.float32))
 
     def features(self, choices: Choices) -> dict[str, Array]:
-        full_name = choices.names.keys(choices.start, low_bits(choices.length))
+        full_name = choices.names.key[choices.name]
         short, full = (self.counts[self.phrases.numbers(keys)] for keys in (choices.key, full_name))
         return {
             "in_corpus": short,

@@ -1,5 +1,7 @@
 """Features of an abbreviation that need no training: its size, the words that it keeps, and how it reads."""
 
+from functools import cache
+
 import numpy as np
 
 from recolink.abbreviation.choices import CUT, DROPPED, WHOLE, Choices, Fates
@@ -13,7 +15,7 @@ _WORD_COST = 18.0
 
 
 def wording_features(choices: Choices) -> dict[str, Array]:
-    mask, length, types = choices.mask, choices.length, np.sort([key_of(kind) for kind in [*SUFFIXES, "other"]])
+    mask, length = choices.mask, choices.length
     return {
         "length": length,
         "kept": choices.kept,
@@ -22,12 +24,17 @@ def wording_features(choices: Choices) -> dict[str, Array]:
         "runs": count_bits(mask & ~(mask << 1)),
         "dropped_before": highest_bit(mask & -mask),
         "dropped_after": length - 1 - highest_bit(mask),
-        "type": np.searchsorted(types, choices.names.entity_type)[choices.name],
+        "type": _types().searchsorted(choices.names.entity_type)[choices.name],
         "as_a_word": lexicon().log_count[lexicon().words.numbers(choices.key)],
         **_of_units("words", choices.words),
         **_of_units("parts", choices.parts),
         **_of_reading(choices),
     }
+
+
+@cache
+def _types() -> Array:
+    return np.sort([key_of(kind) for kind in [*SUFFIXES, "other"]])
 
 
 def _of_units(kind: str, fates: Fates) -> dict[str, Array]:
@@ -38,13 +45,11 @@ def _of_units(kind: str, fates: Fates) -> dict[str, Array]:
         "whole": fates.total(state == WHOLE),
         "dropped": fates.total(state == DROPPED),
         "first": state[fates.first],
-        "second": fates.after(state)[fates.first],
         "last": state[fates.last],
     }
     for fate, rows in (("kept", state != DROPPED), ("dropped", state == DROPPED)):
         features[f"rarest_{fate}"] = np.minimum.reduceat(np.where(rows, log_count, 20), fates.first)
         features[f"idf_{fate}"] = fates.total(idf * rows)
-        features[f"single_{fate}"] = fates.total(rows & (fates.units.length[fates.unit] == 1))
     return {f"{kind}_{name}": values for name, values in features.items()}
 
 
@@ -53,14 +58,16 @@ def _of_reading(choices: Choices) -> dict[str, Array]:
     at = choices.characters.unit[choices.characters.pattern > 0]
     folded, kinds = choices.names.folded[at], choices.names.kinds[at]
     row, index = spread(choices.kept)
-    left, first, here = choices.kept[row] - index, np.flatnonzero(index == 0), np.arange(len(at))
+    left, first, here = choices.kept[row] - index, choices.kept.cumsum() - choices.kept, np.arange(len(at))
     features, log_counts = {}, np.empty((_LONGEST_WORD, len(at)), np.float32)
     for size in range(1, _LONGEST_WORD + 1):
         keys = kept_keys(folded, kinds, here, low_bits(size * (left >= size)))
         found = log_counts[size - 1] = lexicon().log_count[lexicon().words.numbers(keys)]
-        features[f"last_word_{size}"] = found[first + np.maximum(choices.kept - size, 0)]
-        if size > 1:
-            features[f"made_word_{size}"] = np.maximum.reduceat(found * (np.roll(at, 1 - size) - at >= size), first)
+        if size < _LONGEST_WORD:
+            features[f"last_word_{size}"] = found[first + np.maximum(choices.kept - size, 0)]
+        if 1 < size < _LONGEST_WORD:
+            spans_a_cut = at.take(here + size - 1, mode="clip") - at >= size
+            features[f"made_word_{size}"] = np.maximum.reduceat(found * spans_a_cut, first)
     fluency = _best_readings(log_counts, left)[first]
     return features | {"fluency": fluency, "fluency_a_character": fluency / choices.kept}
 
