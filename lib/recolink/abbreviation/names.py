@@ -25,7 +25,7 @@ def spread(counts: Array) -> tuple[Array, Array]:
     return group, np.arange(len(group)) - (counts.cumsum() - counts)[group]
 
 
-def steps(starts: Array, end: int) -> Array:
+def _sizes(starts: Array, end: int) -> Array:
     """From each start to the next, and from the last to `end`."""
     return np.concatenate((starts[1:], (end,))) - starts
 
@@ -35,10 +35,10 @@ class Units:
 
     def __init__(self, names: Names, opens: Array) -> None:
         self.start = np.flatnonzero(opens)
-        self.length = steps(self.start, len(opens))
+        self.length = _sizes(self.start, len(opens))
         self.of_character = opens.cumsum() - 1
         self.first = self.of_character[names.start]
-        self.count = steps(self.first, len(self.start))
+        self.count = _sizes(self.first, len(self.start))
         """The units of each name."""
         self.name, self.index = spread(self.count)
         self.left = self.count[self.name] - self.index - 1

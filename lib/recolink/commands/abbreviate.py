@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import json
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,7 +12,7 @@ from typing import TYPE_CHECKING, TypeVar
 from recolink import pipeline
 from recolink.commands.options import Commands, add_command, print_counts
 from recolink.errors import RecolinkError
-from recolink.records import Reject
+from recolink.records import Reject, rejects_as_json_lines
 from recolink.release.home import Build, Home
 from recolink.settings import Settings
 from recolink.stages.runner import run_stages
@@ -54,9 +53,8 @@ def train_abbreviator(settings: Settings, arguments: argparse.Namespace) -> None
     home = Home.at(settings.home)
     build = None if arguments.pairs else home.latest_build()
     pairs, rejects = (_mine(settings, build), []) if build else file_pairs(arguments.pairs)
-    _learn(settings, pairs, build, arguments.pairs[0] if arguments.pairs else str(home.folder)).save(
-        home.folder / FOLDER
-    )
+    source = arguments.pairs[0] if arguments.pairs else str(home.folder)
+    _learn(settings, pairs, build, source).save(home.folder / FOLDER)
     counts: dict[str, object] = {
         "pairs": len(pairs),
         "rejected": dict(Counter(reject.reason for reject in rejects)) or 0,
@@ -64,7 +62,7 @@ def train_abbreviator(settings: Settings, arguments: argparse.Namespace) -> None
     rejected = home.folder / FOLDER / "rejects.jsonl"
     rejected.delete()
     if rejects:
-        rejected.write_bytes("".join(json.dumps(one._asdict(), ensure_ascii=False) + "\n" for one in rejects).encode())
+        rejected.write_bytes(rejects_as_json_lines(rejects))
         counts["rejects_in"] = str(rejected)
     print_counts("train-abbreviator", counts)
 

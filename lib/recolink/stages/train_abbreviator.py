@@ -40,7 +40,6 @@ def run(job: Job) -> Counts:
 
 def learn(spark: SparkSession, settings: Settings, examples: list[Example], build: Build | None) -> Model:
     """With the counts of the user's corpus, and of the articles of a build if one is given."""
-
     from recolink.abbreviation.usage import Usage
     from recolink.tables.abbreviation_pairs import corpus_texts
     from recolink.tables.pages import PAGES
