@@ -16,6 +16,8 @@ from benchmarks.speed.timing import Timing, time_command, time_recolink
 from recolink.release.home import Home
 
 _COPIES = 10
+_MENTIONS = 100_000
+"""Few, as only the rest of training grows with the dump."""
 _LONG_TASK_SECONDS = 5
 """A stage's first tasks start Python workers and compile code, which takes seconds whatever their input."""
 _WITHOUT_WORD_LISTS = """
@@ -40,11 +42,13 @@ def build(setup: Setup) -> Iterator[Row]:
 
 
 def train(setup: Setup) -> Iterator[Row]:
+    """It leaves a home with the default training in `trained`."""
     if not (setup.work / "built" / "latest-build").exists():
         _build_sample(setup)
     small = ("--set", "train.mentions=18500", "--set", "train.least_gain=-100")
     for work, options, target in (("`train` on 18,500 mentions, all rounds", small, 300), ("`train`", (), 600)):
-        home = shutil.copytree(setup.work / "built", setup.scratch / str(target))
+        shutil.rmtree(setup.work / "trained", ignore_errors=True)
+        home = shutil.copytree(setup.work / "built", setup.work / "trained")
         row = duration("stages", work, time_recolink("train", "--home", home, *options), target=target)
         row.facts = _stage_seconds(home)
         yield row
@@ -77,9 +81,9 @@ def large_train(setup: Setup) -> Iterator[Row]:
     """On the homes that `large_dump` left."""
     copies = max(2, round(_COPIES * setup.scale))
     homes = [shutil.copytree(setup.work / f"large-dump-{size}", setup.scratch / str(size)) for size in (1, copies)]
-    small, large = (time_recolink("train", "--home", home) for home in homes)
+    small, large = (time_recolink("train", "--home", home, "--set", f"train.mentions={_MENTIONS}") for home in homes)
     both = duration("scale", "", large, ("", small))
-    work = f"`train` on {copies} times the sample, over the sample"
+    work = f"`train` on {_MENTIONS:,} mentions of {copies} times the sample, over the sample"
     yield Row("scale", work, "×", 1 / both.ratio, both.timings, both.clock, facts=_stage_seconds(homes[1]))
     yield from _memory("train", small, large)
 

@@ -19,11 +19,11 @@ def estimates(results: Results) -> str:
         lines.append(["full `build-kb`", _hours(samples * each + XML_BYTES / BZIP2_BYTES_A_SECOND), basis])
         size = facts["bytes"] / facts["copies"]
         lines.append(["its tables", _bytes(samples * size), f"{_bytes(size)} for each sample's worth"])
-        if train := results.get("large-train"):
-            large, small = train[0].timings
+        if (train := results.get("large-train")) and (default := results.get("train")):
+            (large, small), sample = train[0].timings, default[-1].timings[0]
             each = (large.cpu - small.cpu) / (facts["copies"] - 1)
-            basis = f"{small.cpu:.0f} CPU seconds, and {each:.0f} for each further sample's worth"
-            lines.append(["full `train`", _hours(small.cpu + (samples - 1) * each), basis])
+            basis = f"{sample.cpu:.0f} CPU seconds, and {each:.0f} for each further sample's worth"
+            lines.append(["full `train`", _hours(sample.cpu + (samples - 1) * each), basis])
     if (kb := results.get("large-kb")) and (warc := results.get("warc")):
         release, *_, text, worker = kb
         seconds = 1 / warc[0].ours + 1 / text.ours - 1 / text.theirs
