@@ -8,13 +8,16 @@ DATA holds crawl/news-en.warc.gz and gold-en/wiki-links.jsonl.gz. Large inputs a
 import argparse
 import gzip
 import json
+import multiprocessing
 import os
 import re
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -73,26 +76,32 @@ def memory(arguments: argparse.Namespace, scratch: Path) -> None:
 
 
 def spark(arguments: argparse.Namespace, scratch: Path) -> None:
-    """One JSON Lines file with spans, start-up included, against `Linker.link_batch` on documents in memory."""
-    lines = gzip.decompress((arguments.data / SPANS).read_bytes())
+    """One JSON Lines file with spans, start-up included, against `Linker.link_batch` on every core at once."""
+    lines, cores = gzip.decompress((arguments.data / SPANS).read_bytes()), os.cpu_count() or 1
+    with ProcessPoolExecutor(cores, multiprocessing.get_context("spawn")) as pool:
+        once = statistics.mean(pool.map(kernel_seconds, [arguments.home] * cores, [lines] * cores))
+    documents, copies = lines.count(b"\n"), round(arguments.seconds * cores / once)
+    file = repeated(lines, copies, scratch / "spans.jsonl")
+    seconds, cpu, _ = command(arguments.home, file, "--master", f"local[{cores}]")
+    print(f"the linker alone: {documents / once:,.0f} documents a CPU second")
+    print(
+        f"Spark on {cores} cores, {copies * documents:,} documents: {copies * documents / seconds:,.0f} a second, "
+        f"{copies * once / cores / seconds:.0%} of the linker's rate, and {copies * once / cpu:.0%} by CPU time"
+    )
+
+
+def kernel_seconds(home: str, lines: bytes) -> float:
+    """For these documents, already in memory."""
     documents = [json.loads(line) for line in lines.splitlines()]
     texts = [document["text"] for document in documents]
     spans = [[(one["start"], one["end"]) for one in document["mentions"]] for document in documents]
-    linker, size = Linker.load(arguments.home), BATCH_CHARACTERS * len(texts) // sum(map(len, texts))
+    linker, size = Linker.load(home), BATCH_CHARACTERS * len(texts) // sum(map(len, texts))
 
     def kernel() -> None:
         for first in range(0, len(texts), size):
             linker.link_batch(texts[first : first + size], spans[first : first + size])
 
-    once, cores = sorted(cpu_seconds(kernel) for _ in range(5))[2], os.cpu_count() or 1
-    copies = round(arguments.seconds * cores / once)
-    file = repeated(lines, copies, scratch / "spans.jsonl")
-    seconds, cpu, _ = command(arguments.home, file, "--master", f"local[{cores}]")
-    print(f"the linker alone: {len(texts) / once:,.0f} documents a CPU second")
-    print(
-        f"Spark on {cores} cores, {copies * len(texts):,} documents: {copies * len(texts) / seconds:,.0f} a second, "
-        f"{copies * once / cores / seconds:.0%} of the linker's rate, and {copies * once / cpu:.0%} by CPU time"
-    )
+    return statistics.median(cpu_seconds(kernel) for _ in range(5))
 
 
 def repeated(data: bytes, copies: int, file: Path) -> Path:
@@ -123,7 +132,7 @@ def command(home: str, file: Path, *options: str) -> tuple[float, float, int]:
                         )
                         peak = max(peak, worker_megabytes(folder))
             with suppress(subprocess.TimeoutExpired):
-                process.wait(0.1)
+                process.wait(0.5)
     if process.returncode:
         sys.exit(process.returncode)
     return time.monotonic() - started, sum(ticks.values()) / os.sysconf("SC_CLK_TCK"), peak
@@ -140,7 +149,7 @@ def main() -> None:
     parser.add_argument("home")
     parser.add_argument("data", type=Path)
     parser.add_argument("names", nargs="*", default=list(benchmarks), help=f"of {', '.join(benchmarks)} (default: all)")
-    parser.add_argument("--seconds", type=float, default=120, help="the linker's work for each core, in `spark`")
+    parser.add_argument("--seconds", type=float, default=240, help="the linker's work for each core, in `spark`")
     arguments = parser.parse_args()
     for name in arguments.names:
         with tempfile.TemporaryDirectory() as scratch:

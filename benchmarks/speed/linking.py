@@ -65,7 +65,7 @@ def warc(setup: Setup) -> Iterator[Row]:
 
 def run_crawl_benchmark(name: str, setup: Setup) -> str:
     """What it prints, without commas."""
-    arguments = argparse.Namespace(home=str(setup.home), data=setup.data, seconds=120 * setup.scale)
+    arguments = argparse.Namespace(home=str(setup.home), data=setup.data, seconds=240 * setup.scale)
     with redirect_stdout(io.StringIO()) as printed:
         getattr(crawl, name)(arguments, setup.scratch)
     return printed.getvalue().replace(",", "")

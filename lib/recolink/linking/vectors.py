@@ -40,6 +40,11 @@ class Column(IntEnum):
     title_fits_passage = 2
 
 
+# The roles that one word can have. A gap after a number is for the variants of that role.
+_CUE, _PAIR, _BEFORE, _TELLING = map(int64, (0, 1, 5, 7))
+_LAST_WORD, _FIRST_WORD, _LENGTH, _ANY_WORD = map(int64, (0, 2, 3, 4))
+
+
 @step
 def _sign(word: int, role: int) -> int:
     return (int64(word) * 2654435761 + role * 97531) >> 5 & 0x7FFFFFFF
@@ -54,26 +59,26 @@ def span_signs(tokens: Tokens, rarity: Array, spans: Names) -> Array:
         first, end, out = spans.first_token[i], spans.end_token[i], signs[i]
         read_cues(word, shape, low, first, end, high, cues)
         for cue in range(CUES):
-            out[_FIRST_CUE + cue] = _sign(int64(cues[cue]), int64(0))
+            out[_FIRST_CUE + cue] = _sign(int64(cues[cue]), _CUE)
         look = int64(shape[first] & (CAPITAL | ALL_CAPITALS | NUMBER)) * 8 + min(end - first, 4) if first < end else 0
         pairs = (31 * cues[0] + cues[2], 31 * cues[1] + cues[3], 31 * cues[0] + cues[1], look)
         for place in range(_PAIRS):
-            out[_FIRST_CUE + CUES + place] = _sign(pairs[place], 1 + place)
+            out[_FIRST_CUE + CUES + place] = _sign(pairs[place], _PAIR + place)
         count = 0
         for turn in range(2 * NEAR):
             token = end + turn // 2 if turn & 1 else first - 1 - turn // 2
             if low <= token < high:
                 if turn < 2 * _SIDE:
-                    out[turn] = _sign(int64(word[token]), 5 + (turn & 1))
+                    out[turn] = _sign(int64(word[token]), _BEFORE + (turn & 1))
                 if rarity[word[token]] > COMMON and count < _NEAR:
-                    out[_FIRST_NEAR + count] = _sign(int64(word[token]), int64(7))
+                    out[_FIRST_NEAR + count] = _sign(int64(word[token]), _TELLING)
                     count += 1
         low, high = max(low, first - _REACH), min(high, end + _REACH)
         for part in range(_FAR):  # The word of each part that says most.
             best = COMMON
             for token in range(low + (high - low) * part // _FAR, low + (high - low) * (part + 1) // _FAR):
                 if best < rarity[word[token]] < _TOO_RARE and not first <= token < end:
-                    best, out[_FIRST_FAR + part] = rarity[word[token]], _sign(int64(word[token]), int64(7))
+                    best, out[_FIRST_FAR + part] = rarity[word[token]], _sign(int64(word[token]), _TELLING)
     return signs
 
 
@@ -85,11 +90,11 @@ def title_signs(titles: Lists, rows: Array) -> Array:
         first, end = int64(titles.offsets[rows[i]]), int64(titles.offsets[rows[i] + 1])
         if first < end:
             qualified = int64(end - first > titles.size[rows[i]])
-            signs[i, 0] = _sign(int64(titles.values[end - 1]), qualified)
-            signs[i, 1] = _sign(int64(titles.values[first]), int64(2))
-            signs[i, 2] = _sign(2 * min(end - first, 5) + qualified, int64(3))
+            signs[i, 0] = _sign(int64(titles.values[end - 1]), _LAST_WORD + qualified)
+            signs[i, 1] = _sign(int64(titles.values[first]), _FIRST_WORD)
+            signs[i, 2] = _sign(2 * min(end - first, 5) + qualified, _LENGTH)
             for place in range(min(end - first, TITLE_SIGNS - 3)):
-                signs[i, 3 + place] = _sign(int64(titles.values[end - 1 - place]), int64(4))
+                signs[i, 3 + place] = _sign(int64(titles.values[end - 1 - place]), _ANY_WORD)
     return signs
 
 

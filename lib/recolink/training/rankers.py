@@ -56,23 +56,30 @@ def train_ranker(
         for matrix, right, offset, mention in lesson_rows(lessons, earlier, columns):
             yield training_rows(matrix, right, offset, mention * tasks + task.partitionId())
 
-    def learn_network(ranges: Iterator[pa.Table]) -> Iterator[pa.Table]:
-        if tables := [table.sort_by("group") for table in ranges]:
-            network = fit_network(Contests.of(pa.concat_tables(tables)))
-            Scorer(Forest.from_xgboost(None), network).save(models, name, names)
-        yield pa.table({"rows": [sum(map(len, tables))]})
-
-    fold, name, network = with_spans(examples, f"fold_{number % 2}"), ranker_name(number, without), Network.empty()
+    fold, name = with_spans(examples, f"fold_{number % 2}"), ranker_name(number, without)
     mentions = fold.select(F.sum(F.size("starts"))).collect()[0][0] or 0
-    if share := network_share(mentions) if number and not shards.paper else 0:
+    network, share = Network.empty(), network_share(mentions) if number and not shards.paper else 0
+    if share:
         blobs = scatter(
-            fold, lambda batches: map(narrowed, rows(shards.open(batches))), "group", mentions * tasks, mentions
+            fold, lambda texts: map(narrowed, rows(shards.open(texts))), "group", mentions * tasks, mentions
         )
-        if gather(blobs, learn_network, ROW_COUNT, partitions=1).where("rows > 0").collect():
-            network = Scorer.load(models, name, names).network
+        network = _train_network(blobs, models, name, names)
         fold = fold.where(F.pmod(F.xxhash64("id", F.lit("trees")), F.lit(mentions)) < TREE_MENTIONS)
     forest = fit_ranker(shards.map(fold, rows, ROWS), **train.boosting())
     blend(forest, network, share).save(models, name, names)
+
+
+def _train_network(blobs: DataFrame, models: Location, name: str, columns: list[str]) -> Network:
+    """One task learns it, and hands it over in the ranker's file."""
+
+    def learn(ranges: Iterator[pa.Table]) -> Iterator[pa.Table]:
+        if tables := [table.sort_by("group") for table in ranges]:
+            network = fit_network(Contests.of(pa.concat_tables(tables)))
+            Scorer(Forest.from_xgboost(None), network).save(models, name, columns)
+            yield pa.table({"rows": [sum(map(len, tables))]})
+
+    learned = gather(blobs, learn, ROW_COUNT, partitions=1).collect()
+    return Scorer.load(models, name, columns).network if learned else Network.empty()
 
 
 def network_share(mentions: int) -> float:
