@@ -6,8 +6,8 @@ from homes import conf_of, copy_of
 
 from crawls import publish_again
 from recolink.cli import main
+from recolink.linking.model import Scorer
 from recolink.release import history
-from recolink.release.forest import Forest
 from recolink.release.home import Home
 from recolink.release.manifest import Manifest
 
@@ -37,10 +37,11 @@ def edit_current(home, **changes):
 
 
 def turn_the_rankers_around(home):
-    for file in (home.release(home.latest_build().counts("assemble")["release"]) / "models").list():
-        if file.name.endswith(".npz") and file.name.startswith("ranker_"):
-            forest = Forest.load(file)
-            forest._replace(leaves=-forest.leaves).save(file)
+    release = home.release(home.latest_build().counts("assemble")["release"])
+    for name, columns in Manifest.read(release).features.items():
+        if name.startswith("ranker_"):
+            forest, network = Scorer.load(release / "models", name, columns)
+            Scorer(forest._replace(leaves=-forest.leaves), network).save(release / "models", name, columns)
 
 
 def test_an_equal_release_is_scored_and_published(home, train):

@@ -54,3 +54,8 @@ def test_tokens_stay_in_order_and_inside_their_texts(texts, language):
         assert all(tokens.end[own] <= tokens.text_start[number] + len(text))
         assert list(tokens.word[own]) == list(tokenize([text], language).word)
         assert len(fold(text)) == len(text)
+
+
+@pytest.mark.parametrize("before", ['He said "no"', "(1987)", "Mr", "anti-"])
+def test_the_end_of_a_text_leaves_no_mark_on_the_next(before):
+    assert tokenize([before, "Mercury"], ENGLISH).shape[-1] == tokenize(["Mercury"], ENGLISH).shape[0]

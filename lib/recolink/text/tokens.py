@@ -138,8 +138,8 @@ def _split(folded: Array, kinds: Array, cuts: Array) -> tuple[Array, Array, Arra
     while i < size:
         kind = kinds[i]
         if kind < classes.SYMBOL:
-            if kind == classes.NEWLINE:
-                gap |= SENTENCE_START | LINE_START
+            if kind == classes.NEWLINE:  # Nothing carries over, as the line before may be another text.
+                gap = SENTENCE_START | LINE_START
             elif kind == classes.PUNCTUATION:
                 gap |= AFTER_BREAK
             elif kind == classes.JOINER:

@@ -11,7 +11,7 @@ from recolink.compiled import Array, kernel
 from recolink.linking.hash_table import new_table, slot_of
 from recolink.linking.name_features import Column, name_features
 from recolink.linking.names import Names, given_names, match_names
-from recolink.release.arrays import find_rows
+from recolink.release.arrays import find_row
 from recolink.release.knowledge_base import Dictionary, Lexicon
 from recolink.text import names as forms
 from recolink.text.language import Language
@@ -35,8 +35,8 @@ class Labels(NamedTuple):
     key: Array
     source_key: Array
     """Of the name that a repeated or shortened mention was traced to."""
-    name_links: Array
-    """About how many links the other pages have under that name, or under its own."""
+    links: Array
+    """About how many links the other pages have to its entity, under that name or else its own."""
 
 
 def label_page(
@@ -63,11 +63,19 @@ def label_page(
 
     linked = np.stack([start, end, entity, np.where(is_name, LINKED, COMMON_NOUN), sources.key, sources.key], axis=1)
     rows = np.concatenate([linked[: len(links)], traced])
-    start, end, entity, origin, key, source_key = rows[np.argsort(rows[:, 0], kind="stable")].T
-    known = find_rows(dictionary.key, source_key)
-    name_links = np.zeros(len(known))
-    name_links[known >= 0] = dictionary.total[known[known >= 0]]
-    return Labels(start, end, entity, origin, key, source_key, name_links)
+    start, end, entity, origin, key, source_key = rows[np.argsort(rows[:, 0], kind="stable")].T.copy()
+    return Labels(start, end, entity, origin, key, source_key, _links_under(dictionary, source_key, entity))
+
+
+@kernel
+def _links_under(dictionary: Dictionary, keys: Array, entities: Array) -> Array:
+    links = np.zeros(len(keys), np.float32)
+    for i in range(len(keys)):
+        if (row := find_row(dictionary.key, keys[i])) >= 0:
+            for entry in range(dictionary.first_entry[row], dictionary.first_entry[row + 1]):
+                if dictionary.entity[entry] == entities[i]:
+                    links[i] = dictionary.weight[entry]
+    return links
 
 
 def _are_names(tokens: Tokens, spans: Names, looks: Array) -> Array:

@@ -18,7 +18,7 @@ GOLD_SPLITS: dict[Split, float] = {"fold_0": 0.38, "fold_1": 0.41, "calibration"
 _NEWS_SHARE = 0.3
 _REMOVED_SHARE = 0.05
 """Of the calibration mentions, those whose entity is taken out of the knowledge base."""
-_RARE_NAME_LINKS, _RARE_REMOVED_IN_NEWS = 20, 0.35
+_RARE_LINKS, _RARE_REMOVED_IN_NEWS = 20, 0.35
 """In news, a third fewer of the full names have so few links than on a dump's pages: they are unknown instead."""
 _BARE_SURNAME_SHARE = 0.3
 _RAW_PASSAGES = 2
@@ -44,7 +44,7 @@ def page_examples(title: str, text: str, labels: Labels, mentions: int, news: bo
         entities = labels.entity[chosen].tolist()
         if view == "news":
             passage = _as_typeset(passage, ends[0], chance)
-        rare = (labels.name_links[chosen] < _RARE_NAME_LINKS) & (view == "news")
+        rare = (labels.links[chosen] < _RARE_LINKS) & (view == "news")
         shares = np.where(rare, _RARE_REMOVED_IN_NEWS, _REMOVED_SHARE) * (split == "calibration" and view != "raw")
         removed = {
             entity for entity, share in dict(zip(entities, shares, strict=True)).items() if chance.random() < share
