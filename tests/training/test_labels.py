@@ -40,3 +40,16 @@ def test_examples_keep_their_spans_and_news_has_names_only(labels):
         }
     assert mentions["article"] == {"Aston Martin", "Bentley", "Cars"}
     assert mentions["news"] == mentions["raw"] == {"Aston Martin", "Bentley", "Martin", "Venus"}
+
+
+@pytest.mark.parametrize(("links", "in_news"), [(1, 0.35), (500, 0.05)])
+def test_calibration_hides_rare_entities_most_often_in_news(labels, links, in_news):
+    labels = labels._replace(links=np.full(len(labels.key), links))
+    hidden = {}
+    for title in range(4000):
+        for example in page_examples(str(title), TEXT, labels, 50, news=True):
+            group = example.view if example.split == "calibration" else "other splits"
+            hidden.setdefault(group, []).extend(entity >= 0 for entity in example.hidden)
+    shares = {group: np.mean(flags) for group, flags in hidden.items()}
+    assert (shares.pop("raw"), shares.pop("other splits")) == (0, 0)
+    assert shares == pytest.approx({"article": 0.05, "news": in_news}, abs=0.04)

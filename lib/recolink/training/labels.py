@@ -71,7 +71,8 @@ def label_page(
 def _links_under(dictionary: Dictionary, keys: Array, entities: Array) -> Array:
     links = np.zeros(len(keys), np.float32)
     for i in range(len(keys)):
-        if (row := find_row(dictionary.key, keys[i])) >= 0:
+        row = find_row(dictionary.key, keys[i])
+        if row >= 0:
             for entry in range(dictionary.first_entry[row], dictionary.first_entry[row + 1]):
                 if dictionary.entity[entry] == entities[i]:
                     links[i] = dictionary.weight[entry]
