@@ -42,7 +42,7 @@ def test_examples_keep_their_spans_and_news_has_names_only(labels):
     assert mentions["news"] == mentions["raw"] == {"Aston Martin", "Bentley", "Martin", "Venus"}
 
 
-@pytest.mark.parametrize(("links", "in_news"), [(1, 0.35), (500, 0.05)])
+@pytest.mark.parametrize(("links", "in_news"), [(1, 0.5), (500, 0.05)])
 def test_calibration_hides_rare_entities_most_often_in_news(labels, links, in_news):
     labels = labels._replace(links=np.full(len(labels.key), links))
     hidden = {}

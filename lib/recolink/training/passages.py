@@ -18,8 +18,8 @@ GOLD_SPLITS: dict[Split, float] = {"fold_0": 0.38, "fold_1": 0.41, "calibration"
 _NEWS_SHARE = 0.3
 _REMOVED_SHARE = 0.05
 """Of the calibration mentions, those whose entity is taken out of the knowledge base."""
-_RARE_LINKS, _RARE_REMOVED_IN_NEWS = 20, 0.35
-"""In news, a third fewer of the full names have so few links than on a dump's pages: they are unknown instead."""
+_RARE_LINKS, _RARE_REMOVED_IN_NEWS = 20, 0.5
+"""Names with so few links are half as common in real news as among those that editors link. The rest are unknown."""
 _BARE_SURNAME_SHARE = 0.3
 _RAW_PASSAGES = 2
 _ACCENTED = re.compile("[À-ž]")
