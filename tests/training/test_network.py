@@ -9,7 +9,7 @@ from recolink.release.forest import Forest
 from recolink.release.network import Network, squash
 from recolink.spark.boosting import training_rows
 from recolink.storage import Location
-from recolink.training.network import Contests, fit_network, narrowed
+from recolink.training.network import Contests, _slopes, fit_network, narrowed
 
 NAMES = ["a", "b", "noise", "constant", "huge"]
 
@@ -21,26 +21,72 @@ def contests(seed, mentions):
     return matrix, (worth == worth.max(axis=1, keepdims=True)).ravel()
 
 
-@pytest.fixture(scope="module")
-def network():
-    matrix, right = contests(0, 8000)
+def in_threes(matrix):
+    return matrix, np.arange(0, len(matrix) + 1, 3), np.zeros(len(matrix), np.float32)
+
+
+def fitted(matrix, right):
     rows = training_rows(matrix, right, np.zeros(len(right)), np.arange(len(right)) // 3)
     return fit_network(Contests.of(narrowed(rows)))
 
 
+def accuracy(network, matrix, right):
+    chosen = network.predict(*in_threes(matrix)).reshape(-1, 3).argmax(axis=1)
+    return right.reshape(-1, 3)[np.arange(len(chosen)), chosen].mean()
+
+
+@pytest.fixture(scope="module")
+def network():
+    return fitted(*contests(0, 8000))
+
+
 def test_it_learns_what_no_single_feature_shows(network):
-    matrix, right = contests(1, 1000)
-    chosen = network.predict(matrix).reshape(-1, 3).argmax(axis=1)
-    assert right.reshape(-1, 3)[np.arange(1000), chosen].mean() > 0.85
+    assert accuracy(network, *contests(1, 1000)) > 0.85
+
+
+def test_it_learns_what_only_the_rivals_show():
+    """The odd one out is right. Without its rivals, a row is as likely right as any other."""
+
+    def odd_ones(seed):
+        chance = np.random.default_rng(seed)
+        right = (chance.integers(3, size=(8000, 1)) == np.arange(3)).ravel()
+        return (right ^ (chance.random(8000) < 0.5).repeat(3)).astype(np.float32)[:, None], right
+
+    assert accuracy(fitted(*odd_ones(0)), *odd_ones(1)) == 1
+
+
+def test_the_slopes_are_those_of_the_loss():
+    chance, bounds = np.random.default_rng(0), np.array([0, 2, 5, 9])
+    inputs, guess = (chance.normal(size=shape).astype(np.float32) for shape in ((9, 3), 9))
+    weights = [chance.normal(0, 0.5, shape).astype(np.float32) for shape in ((4, 5), (6, 8), 4)]
+    right = np.isin(np.arange(9), [1, 2, 8]).astype(np.float32)
+
+    def loss():
+        scores = guess + by_matrices(inputs, *weights, bounds, guess)
+        return (np.log(np.add.reduceat(np.exp(scores), bounds[:-1])) - scores[right > 0]).mean()
+
+    for values, slope in zip(weights, _slopes(weights, inputs, guess, right, bounds), strict=True):
+        for place in np.ndindex(values.shape):
+            before = loss()
+            values[place] += 1e-3
+            assert (loss() - before) / 1e-3 == pytest.approx(slope[place], abs=5e-3)
+            values[place] -= 1e-3
+
+
+def by_matrices(inputs, first, second, last, bounds, guess):
+    mention = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
+    heed = ((mention[:, None] == mention) - np.eye(len(mention))) * np.exp(0.7 * guess)
+    own, said = np.hsplit(np.maximum(inputs @ first[:-1] + first[-1], 0) @ second[:-1] + second[-1], 2)
+    return np.maximum(own + heed @ said / np.maximum(heed.sum(axis=1, keepdims=True), 1e-30), 0) @ last
 
 
 def test_the_kernels_equal_matrix_products_in_any_batch(network):
-    matrix, _ = contests(2, 40)
-    hidden = squash(matrix, network.sharpness)
-    for layer in (network.first, network.second):
-        hidden = np.maximum(hidden @ layer[:-1] + layer[-1], 0)
-    assert network.predict(matrix) == pytest.approx(hidden @ network.last, abs=1e-4)
-    assert network.predict(matrix)[7:9].tolist() == network.predict(matrix[7:9]).tolist()
+    (matrix, _), bounds = contests(2, 5), np.array([0, 1, 1, 7, 9, 15])
+    guess = np.linspace(-4, 3, 15, dtype=np.float32)
+    scores = network.predict(matrix, bounds, guess)
+    expected = by_matrices(squash(matrix, network.sharpness), *network[2:], bounds, guess)
+    assert scores == pytest.approx(expected, abs=1e-4)
+    assert scores[7:9].tolist() == network.predict(matrix[7:9], np.array([0, 2]), guess[7:9]).tolist()
 
 
 @given(st.floats(-(2.0**60), 2.0**60, width=32))
@@ -52,9 +98,8 @@ def test_squashing_is_near_a_signed_logarithm(value):
 def test_a_saved_model_finds_its_features_by_name(network, tmp_path):
     folder, (matrix, _) = Location.of(tmp_path), contests(3, 5)
     Scorer(Forest.from_xgboost(None), network).save(folder, "ranker", NAMES)
-    assert (
-        Scorer.load(folder, "ranker", NAMES[::-1]).predict(matrix[:, ::-1]).tolist() == network.predict(matrix).tolist()
-    )
+    loaded = Scorer.load(folder, "ranker", NAMES[::-1])
+    assert loaded.rank(*in_threes(matrix[:, ::-1])).tolist() == network.predict(*in_threes(matrix)).tolist()
     with pytest.raises(RecolinkError, match="huge"):
         Scorer.load(folder, "ranker", NAMES[:-1])
 

@@ -3,6 +3,7 @@ import shutil
 
 import numpy as np
 import pyarrow as pa
+import pytest
 from deltalake import DeltaTable
 from pyspark.sql import functions as F
 
@@ -24,6 +25,7 @@ from recolink.tables.entity_arrays import join_entities
 from recolink.tables.examples import EXAMPLES
 from recolink.tables.link_sets import LINK_SETS
 from recolink.training import rankers
+from recolink.training.examples import plan_turns
 from recolink.training.shards import Shards
 
 
@@ -33,11 +35,12 @@ def rows_of(build, table):
 
 def test_joined_shards_give_the_same_features_as_the_release(spark, sample_home, tmp_path):
     linker, build = Linker.load(sample_home), Home.at(sample_home).latest_build()
-    shutil.copytree(str(linker.folder), tmp_path / "shards")
     shards = Shards(Location.of(tmp_path / "shards"), corpus_of(build, KbSettings()), paper=False)
+    shutil.copytree(str(linker.folder), str(shards.lexicon_folder(0)))
     entities, *lists = (table.read(spark, build.folder) for table in (ENTITIES, LINK_SETS, DESCRIPTIONS, CONTEXTS))
-    examples = EXAMPLES.read(spark, build.folder).withColumn("shard", F.pmod(F.xxhash64("id"), F.lit(5)))
-    shards.join(examples, join_entities(entities, *lists), 5)
+    examples = EXAMPLES.read(spark, build.folder)
+    examples = examples.withColumns({"turn": F.lit(0), "shard": F.pmod(F.xxhash64("id"), F.lit(5))})
+    shards.join(examples, 0, join_entities(entities, *lists), 5)
 
     compared = np.zeros(len(features.GLOBAL), bool)
     for shard_kb, lesson in shards.open(examples.toArrow().to_batches()):
@@ -51,11 +54,13 @@ def test_joined_shards_give_the_same_features_as_the_release(spark, sample_home,
     assert {name for name, seen in zip(features.GLOBAL, compared, strict=True) if seen} >= set(features.PAPER)
 
 
-def test_a_training_page_counts_in_none_of_the_statistics(sample_home):
+@pytest.mark.parametrize("turn", [0, 1])
+def test_a_training_page_counts_in_none_of_the_statistics_of_its_turn(sample_home, turn):
     build = Home.at(sample_home).latest_build()
     ids = {row["title"]: row["id"] for row in rows_of(build, "entities").to_pylist()}
-    held_out = {ids[example.partition("#")[0]] for example in rows_of(build, "examples")["id"].to_pylist()}
-    shard = Entities(build.folder / "training" / "shard-0")
+    examples = rows_of(build, "examples").to_pylist()
+    held_out = {ids[example["id"].partition("#")[0]] for example in examples if example["turn"] == turn}
+    shard = Entities(build.training / f"turn-{turn}" / "shard-0")
     own_rows = np.isin(shard.id, list(held_out))
     assert own_rows.any()
     assert not held_out & set(shard.in_links.values.tolist())
@@ -63,11 +68,25 @@ def test_a_training_page_counts_in_none_of_the_statistics(sample_home):
     assert held_out & set(Linker.load(sample_home).kb.entities.in_links.values.tolist())
 
 
+@pytest.mark.parametrize(
+    ("settings", "pages", "turns", "share"),
+    [
+        ({}, 7_000_000, 1, 0.0055),
+        ({}, 60_000, 2, 0.32),
+        ({}, 100, 2, 0.5),
+        ({"held_out_share": 0.3}, 100, 3, 0.3),
+        ({"gold": ["train.jsonl"]}, 100, 1, 0.5),
+    ],
+)
+def test_only_a_small_dump_takes_turns(settings, pages, turns, share):
+    assert plan_turns(TrainSettings(**settings), pages) == (range(turns), pytest.approx(share, rel=0.01))
+
+
 def test_the_two_folds_share_no_page(sample_home):
     examples = rows_of(Home.at(sample_home).latest_build(), "examples").to_pylist()
-    splits = {(example["id"].partition("#")[0], example["split"]) for example in examples}
-    assert len(splits) == len({page for page, _ in splits})
-    assert {"fold_0", "fold_1"} <= {split for _, split in splits}
+    splits = {(example["id"].partition("#")[0], example["split"], example["turn"]) for example in examples}
+    assert len(splits) == len({page for page, _, _ in splits})
+    assert {"fold_0", "fold_1"} <= {split for _, split, _ in splits}
 
 
 def test_the_papers_model_on_gold_files(spark, sample_home, tmp_path, capsys):
@@ -118,6 +137,6 @@ def test_a_round_with_enough_mentions_gets_a_network(spark, sample_home, tmp_pat
     trained = Rankers.load(build.models, 2, False)
     lessons = shards.open(examples.where("split = 'fold_1' and view != 'raw'").toArrow().to_batches())
     parts = rankers.lesson_rows(lessons, Rankers(trained.by_round[:1], False), list(range(len(features.GLOBAL))))
-    matrix, right, *_ = map(np.concatenate, zip(*parts, strict=True))
-    scores = trained.by_round[1].network.predict(matrix)
+    matrix, right, guess, mention = map(np.concatenate, zip(*parts, strict=True))
+    scores = trained.by_round[1].network.predict(matrix, np.flatnonzero(np.diff(mention, prepend=-1, append=-1)), guess)
     assert scores[right].mean() > scores[~right].mean()

@@ -20,7 +20,7 @@ def entity_confidence(ranking: Ranking, scorer: Scorer) -> Array:
     """For each mention, the probability that its best candidate is right, if it is a name."""
     matrix, guess = ranking.confidence_features()
     confidence = np.zeros(len(ranking.top), np.float32)
-    confidence[ranking.top >= 0] = sigmoid(guess + scorer.predict(matrix))
+    confidence[ranking.top >= 0] = sigmoid(guess + scorer.forest.predict(matrix))
     return confidence
 
 
@@ -41,7 +41,7 @@ def detection_features(ranking: Ranking, confidence: Array) -> tuple[Array, Arra
 def detect(ranking: Ranking, confidence: Array, scorer: Scorer, least: float) -> tuple[Array, Array]:
     """The found occurrences that are names with at least this probability and overlap no likelier one, and theirs."""
     matrix, guess = detection_features(ranking, confidence)
-    probability, found = sigmoid(guess + scorer.predict(matrix)), ranking.reading.found
+    probability, found = sigmoid(guess + scorer.forest.predict(matrix)), ranking.reading.found
     likely = np.flatnonzero(probability >= least)
     # Of two likely names, the longer says more.
     order = likely[np.argsort(-probability[likely] * (found.end - found.start)[likely] ** 0.5, kind="stable")]

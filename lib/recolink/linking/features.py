@@ -11,6 +11,7 @@ from recolink.linking import (
     rivals,
     similarity,
     spelling,
+    traits,
     vectors,
 )
 
@@ -25,6 +26,8 @@ def _leads(names: tuple[str, ...]) -> tuple[str, ...]:
 
 WORD_LISTS = ("description", "context", "topic")
 _WORDS = tuple(name for words in WORD_LISTS for name in _names(similarity.Column, f"{words}_"))
+LINK_WORDS = ("context", "topic", "neighbours", "usage")
+_TRAITS = (*_names(traits.Column), *(f"{words}_sameness" for words in LINK_WORDS))
 _OVERLAPS = _names(coherence.Column, "in_") + _names(coherence.Column, "out_")
 
 # A lead is a feature less the best value among the mention's other candidates.
@@ -63,14 +66,9 @@ LOCAL = (
     *("entity_prior", "log_links", "entity_type", "name_share", "pages_a_link", "prose_links"),
     *_leads(LOCAL_LEADS),
 )
-GLOBAL = (
-    *LOCAL,
-    *_OVERLAPS,
-    *_names(agreement.Column),
-    *_names(rivals.Column),
-    *_names(vectors.Column),
-    *_leads(GLOBAL_LEADS),
-)
+FIXED = (*LOCAL, *_names(vectors.Column), *_TRAITS)
+"""The same in every global round."""
+GLOBAL = (*FIXED, *_OVERLAPS, *_names(agreement.Column), *_names(rivals.Column), *_leads(GLOBAL_LEADS))
 CONFIDENCE = (*GLOBAL, "probability", "score", "margin")
 DETECTION = (
     *_names(name_features.Column),
@@ -95,6 +93,7 @@ GROUPS = {
     "overlaps": tuple(name for name in _OVERLAPS if name not in PAPER),
     "agreement": _names(agreement.Column),
     "vectors": _names(vectors.Column),
+    "traits": _TRAITS,
     "rivals": ("rival_context", "rival_topic"),
 }
 

@@ -24,8 +24,9 @@ class Scorer(NamedTuple):
     forest: Forest
     network: Network = Network.empty()
 
-    def predict(self, matrix: Array) -> Array:
-        return self.forest.predict(matrix) + self.network.predict(matrix)
+    def rank(self, matrix: Array, bounds: Array, guess: Array) -> Array:
+        """Each candidate's corrected `guess`. `bounds` has where each mention's rows begin, and the end."""
+        return guess + self.forest.predict(matrix) + self.network.predict(matrix, bounds, guess)
 
     def reading(self, columns: Sequence[int]) -> Scorer:
         """The same for a matrix that has its features in these columns."""

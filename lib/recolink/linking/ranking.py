@@ -18,6 +18,7 @@ from recolink.linking.reading import Reading, name_trust
 from recolink.linking.rivals import rival_features
 from recolink.linking.similarity import similarity_features
 from recolink.linking.spelling import spelling_features
+from recolink.linking.traits import sameness, style_features
 from recolink.linking.vectors import span_signs, title_signs, vector_features
 from recolink.linking.vocabulary import index_words
 from recolink.release.knowledge_base import KnowledgeBase
@@ -70,7 +71,7 @@ class Ranking:
         return ranking
 
     def rank(self, scorer: Scorer) -> None:
-        self._score(self.offset + scorer.predict(self.features))
+        self._score(scorer.rank(self.features, self.offsets, self.offset))
         self.rounds.append(Round(self.alive, self.scores, self._backer))
 
     def look_around(self) -> None:
@@ -80,8 +81,9 @@ class Ranking:
             if len(self.rounds) == 1:
                 self._prune()
         if self.features.shape[1] < len(features.GLOBAL):
-            local, self.features = self.features, np.empty((len(self.rows), len(features.GLOBAL)), np.float32)
-            self.features[:, : len(features.LOCAL)] = local
+            fixed = [self.features, *self._contender_features()]
+            self.features = np.empty((len(self.rows), len(features.GLOBAL)), np.float32)
+            np.concatenate(fixed, axis=1, out=self.features[:, : len(features.FIXED)])
         entities, totals, reading = self.kb.entities, self.kb.totals, self.reading
         context = gather_context(self._voices(), len(self.top))
         self._backer, marks = np.full(len(self.rows), -1), _marks(totals.entities)
@@ -105,14 +107,9 @@ class Ranking:
         rivals = rival_features(
             self.offsets, self.rows, self.scores, self.probability, prose_pages, entities.context, entities.topic, marks
         )
-        spans = span_signs(reading.tokens, self.kb.lexicon.words.rarity, reading.mentions)
-        fit = vector_features(
-            self.kb.lexicon.vectors, spans, self.offsets, title_signs(entities.title_words, self.rows)
-        )
         first_lead = len(features.GLOBAL) - len(_GLOBAL_LEADS)
-        np.concatenate(
-            [inward, outward, agreement, rivals, fit], axis=1, out=self.features[:, len(features.LOCAL) : first_lead]
-        )
+        changing = self.features[:, len(features.FIXED) : first_lead]
+        np.concatenate([inward, outward, agreement, rivals], axis=1, out=changing)
         fill_leads(self.features, self.offsets, _GLOBAL_LEADS, first_lead)
 
     def answers(self) -> Array:
@@ -195,6 +192,17 @@ class Ranking:
         np.concatenate(blocks, axis=1, out=matrix[:, :first_lead])
         fill_leads(matrix, self.offsets, _LOCAL_LEADS, first_lead)
         return matrix
+
+    def _contender_features(self) -> list[Array]:
+        """Those that no round changes, and that are not worth their time for the candidates that were pruned."""
+        lexicon, entities, rows = self.kb.lexicon, self.kb.entities, self.rows
+        tokens, mentions = self.reading.tokens, self.reading.mentions
+        spans = span_signs(tokens, lexicon.words.rarity, mentions)
+        return [
+            vector_features(lexicon.vectors, spans, self.offsets, title_signs(entities.title_words, rows)),
+            style_features(tokens, mentions, self.offsets, rows, entities.title),
+            *(sameness(getattr(entities, words), rows) for words in features.LINK_WORDS),
+        ]
 
     def _entity_features(self) -> Array:
         entities, rows = self.kb.entities, self.rows

@@ -31,6 +31,10 @@ class Column(IntEnum):
     qualifier_in_text = 11
     spelt_as_title = 12
     starts_with_title = 13
+    shared_start = 14
+    mention_covered = 15
+    """By runs of three letters that both have."""
+    title_covered = 16
 
 
 _COLUMNS = len(Column)
@@ -81,9 +85,13 @@ def spelling_features(
             same_start, ends = True, length <= len(title)
             for place in range(min(length, len(title))):
                 same_start &= title[place] == letters[place]
+                out[at, Column.shared_start] += same_start / length
                 ends = ends and title[len(title) - length + place] == letters[place]
             out[at, Column.starts_with], out[at, Column.ends_with] = same_start and length <= len(title), ends
             out[at, Column.starts_with_title] = same_start and length > len(title)
+            runs = _shared_runs(places, title)
+            out[at, Column.mention_covered] = min(runs / max(length - 2, 1), 1)
+            out[at, Column.title_covered] = runs / max(len(title) - 2, 1)
             out[at, Column.spelt_as_title] = title_spelling[row] == spelling
 
             shared = extra = present = qualifier = qualifier_present = 0.0
@@ -114,6 +122,16 @@ def spelling_features(
         for place in range(length):
             places[letters[place]] = 0
     return out
+
+
+@step
+def _shared_runs(places: Array, title: Array) -> int:
+    """How many of the title's runs of three letters the mention has."""
+    runs, singles, pairs, one = 0, np.uint64(0), np.uint64(0), np.uint64(1)
+    for letter in title:
+        runs += (pairs << one) & places[letter] != 0
+        singles, pairs = places[letter], (singles << one) & places[letter]
+    return runs
 
 
 @step

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recolink.compiled import Array, kernel
+from recolink.compiled import Array, kernel, step
 
 _ONE = np.float32(1).view(np.int32)
+_HEED = np.float32(0.7)
+"""Rivals count by their probability to this power."""
 
 
 class Network(NamedTuple):
@@ -19,18 +21,45 @@ class Network(NamedTuple):
     first: Array
     """A layer has a row of weights for each input, then a row of biases."""
     second: Array
+    """Its first columns are a candidate's own units. The rest are added to those of its rivals."""
     last: Array
 
     @classmethod
     def empty(cls) -> Network:
         return cls(np.zeros(0, np.int64), *[np.zeros(0, np.float32)] * 4)
 
-    def predict(self, features: Array) -> Array:
-        """One score for each row of `features`."""
+    def predict(self, features: Array, bounds: Array, guess: Array) -> Array:
+        """What to add to each row's `guess`. `bounds` has where each mention's rows begin, and the end."""
         if not len(self.columns):
             return np.zeros(len(features), np.float32)
-        hidden = _layer(_layer(squash(features.take(self.columns, axis=1), self.sharpness), self.first), self.second)
-        return (hidden * self.last).sum(axis=1)
+        inner = _layer(squash(features.take(self.columns, axis=1), self.sharpness), self.first)
+        outer = hear_rivals(_layer(np.maximum(inner, 0, out=inner), self.second), len(self.last), bounds, guess)
+        return (np.maximum(outer, 0, out=outer) * self.last).sum(axis=1)
+
+
+@kernel
+def hear_rivals(sums: Array, units: int, bounds: Array, guess: Array) -> Array:
+    """The first `units` of each row, plus a weighted mean of the rest of the mention's other rows."""
+    out = np.empty((len(sums), units), np.float32)
+    for i in range(len(bounds) - 1):
+        for row in range(bounds[i], bounds[i + 1]):
+            for unit in range(units):
+                out[row, unit] = sums[row, unit]
+            for rival in range(bounds[i], bounds[i + 1]):
+                if rival != row:
+                    share, said = rival_share(guess, bounds[i], bounds[i + 1], row, rival), sums[rival, units:]
+                    for unit in range(len(said)):
+                        out[row, unit] += share * said[unit]
+    return out
+
+
+@step
+def rival_share(guess: Array, first: int, end: int, row: int, rival: int) -> np.float32:
+    total = np.float32(1)
+    for other in range(first, end):
+        if other != row and other != rival:
+            total += np.exp(_HEED * (guess[other] - guess[rival]))
+    return np.float32(1) / total
 
 
 @kernel
@@ -68,6 +97,4 @@ def _layer(inputs: Array, weights: Array) -> Array:
             for unit in range(units):
                 sums[unit] += one[at] * weights[at, unit]
                 other_sums[unit] += other[at] * weights[at, unit]
-        for unit in range(units):
-            sums[unit], other_sums[unit] = max(sums[unit], np.float32(0)), max(other_sums[unit], np.float32(0))
     return out[:rows]

@@ -16,7 +16,6 @@ from recolink.stages.rank import kept_rounds
 from recolink.stages.tables import corpus_of
 from recolink.storage import Location
 from recolink.tables.anchors import ANCHORS
-from recolink.tables.array_files import copy_groups
 from recolink.tables.contexts import CONTEXTS
 from recolink.tables.descriptions import DESCRIPTIONS
 from recolink.tables.entities import ENTITIES
@@ -67,11 +66,7 @@ def _write(job: Job, folder: Location) -> Manifest:
         lambda: write_lexicon(anchors, articles, corpus, folder),
         lambda: write_entity_arrays(rows.withColumn("shard", F.lit(0)), corpus, lambda _: folder, shards=1),
         lambda: entities.where(F.col("qid").isNotNull()).count(),
-        lambda: (
-            write_vectors(articles, corpus, folder)
-            if job.settings.train.rankers_from
-            else copy_groups(spark, job.build.training, folder, ("vectors",))
-        ),
+        lambda: write_vectors(articles, corpus, folder),
     )
     if own.placed:
         count_own_names(own, corpus, folder)

@@ -1,5 +1,8 @@
-"""The training examples, and a knowledge base for them that has never seen their pages."""
+"""The training examples, and knowledge bases for them that have never seen their pages."""
 
+from functools import partial, reduce
+
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from recolink.spark.concurrently import concurrently
@@ -12,12 +15,12 @@ from recolink.tables.descriptions import DESCRIPTIONS
 from recolink.tables.entities import ENTITIES
 from recolink.tables.entity_arrays import join_entities
 from recolink.tables.examples import EXAMPLES
-from recolink.tables.held_out import is_counted, is_held_out
+from recolink.tables.held_out import is_counted
 from recolink.tables.lexicon import write_lexicon
 from recolink.tables.link_sets import link_sets
 from recolink.tables.pages import PAGES
 from recolink.tables.vectors import write_vectors
-from recolink.training.examples import count_gold, dump_examples, gold_examples, held_out_share
+from recolink.training.examples import count_gold, dump_examples, gold_examples, plan_turns
 from recolink.training.shards import MENTIONS_A_SHARD, Shards
 
 
@@ -33,23 +36,31 @@ def run(job: Job) -> Counts:
     corpus = shards.corpus
     gold = gold_examples(spark, corpus, train) if train.gold or train.validation else None
     gold_counts = {} if gold is None else count_gold(gold, train)
-    share = held_out_share(train, corpus.totals.pages)
+    turns = plan_turns(train, corpus.totals.pages)
     pages, entities = PAGES.read(spark, folder), ENTITIES.read(spark, folder)
-    counted = pages.where(is_counted(kb, share))
-    shard_count = -(-train.mentions // MENTIONS_A_SHARD)
+    shard_count = -(-train.mentions // len(turns.numbers) // MENTIONS_A_SHARD)
     shards.folder.delete()
 
-    names = anchors(pages, is_counted(kb, share), entities, ALIASES.read(spark, folder), corpus)
-    concurrently(
-        lambda: write_vectors(counted, corpus, shards.folder),
-        lambda: write_lexicon(names, counted, corpus, shards.folder),
-    )
-    examples = dump_examples(pages.where(is_counted(kb) & is_held_out(share)), corpus, shards.folder, train)
-    examples = examples if gold is None else examples.unionByName(gold)
-    texts = EXAMPLES.write(examples.withColumn("shard", F.pmod(F.xxhash64("id"), F.lit(shard_count))), folder)
+    def cut_examples(turn: int) -> DataFrame:
+        held_out, lexicon_folder = turns.is_held_out(turn), shards.lexicon_folder(turn)
+        counted = is_counted(kb) & ~held_out
+        names = anchors(pages, counted, entities, ALIASES.read(spark, folder), corpus)
+        concurrently(
+            lambda: write_vectors(pages.where(counted), corpus, lexicon_folder),
+            lambda: write_lexicon(names, pages.where(counted), corpus, lexicon_folder),
+        )
+        examples = dump_examples(pages.where(is_counted(kb) & held_out), corpus, lexicon_folder, train)
+        return (examples if gold is None or turn else examples.unionByName(gold)).withColumn("turn", F.lit(turn))
 
-    held_out = entities.where(is_held_out(share)).select(F.col("id").alias("entity"))
-    descriptions = DESCRIPTIONS.read(spark, folder).join(held_out, "entity", "left_anti")
-    rows = join_entities(entities, link_sets(counted, corpus), descriptions, contexts(counted, corpus))
-    counts = shards.join(EXAMPLES.read(spark, folder), rows, shard_count)
-    return {"held_out_pages": f"{share:.2%}", "texts": texts, **counts, **gold_counts}
+    def join_shards(turn: int) -> dict[str, int]:
+        counted = pages.where(is_counted(kb) & ~turns.is_held_out(turn))
+        held_out = entities.where(turns.is_held_out(turn)).select(F.col("id").alias("entity"))
+        descriptions = DESCRIPTIONS.read(spark, folder).join(held_out, "entity", "left_anti")
+        rows = join_entities(entities, link_sets(counted, corpus), descriptions, contexts(counted, corpus))
+        return shards.join(EXAMPLES.read(spark, folder), turn, rows, shard_count)
+
+    examples = reduce(DataFrame.unionByName, concurrently(*(partial(cut_examples, turn) for turn in turns.numbers)))
+    texts = EXAMPLES.write(examples.withColumn("shard", F.pmod(F.xxhash64("id"), F.lit(shard_count))), folder)
+    joined = concurrently(*(partial(join_shards, turn) for turn in turns.numbers))
+    counts = {name: sum(of_turn[name] for of_turn in joined) for name in joined[0]}
+    return {"turns": len(joined), "held_out_pages": f"{turns.share:.2%}", "texts": texts, **counts, **gold_counts}

@@ -30,6 +30,7 @@ EXAMPLES = Table(
         [
             *((name, pa.string()) for name in Example._fields[:4]),
             *((name, pa.list_(pa.int32())) for name in Example._fields[4:]),
+            ("turn", pa.int32()),  # Whose statistics it is ranked with.
             ("shard", pa.int32()),
         ]
     ),

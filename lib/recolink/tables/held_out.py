@@ -1,5 +1,7 @@
 """Slices of the pages, chosen by a hash of the title so that they stay the same from dump to dump."""
 
+from typing import NamedTuple
+
 from pyspark.sql import Column
 from pyspark.sql import functions as F
 
@@ -16,14 +18,19 @@ def is_gate_page(kb: KbSettings) -> Column:
     return (F.col("kind") == "article") & (_draw("gate") < kb.gate_share)
 
 
-def is_counted(kb: KbSettings, held_out_share: float = 0) -> Column:
+def is_counted(kb: KbSettings) -> Column:
     """The articles whose links make up the statistics."""
-    return (F.col("kind") == "article") & ~is_gate_page(kb) & ~is_held_out(held_out_share)
+    return (F.col("kind") == "article") & ~is_gate_page(kb)
 
 
-def is_held_out(share: float) -> Column:
-    """These pages train the rankers, against statistics made without them."""
-    return _draw("training") < share
+class Turns(NamedTuple):
+    """In each turn, another share of the pages trains the rankers, against statistics made without it."""
+
+    numbers: range
+    share: float
+
+    def is_held_out(self, turn: int) -> Column:
+        return F.floor(_draw("training") / self.share) == turn
 
 
 def is_sampled(share: float) -> Column:

@@ -1,5 +1,6 @@
 """The examples of a training run: from held-out pages, and from the user's gold files."""
 
+import math
 import random
 from collections.abc import Iterator
 
@@ -17,22 +18,27 @@ from recolink.spark.shuffle import map_batches
 from recolink.storage import Location
 from recolink.tables.corpus import Corpus
 from recolink.tables.examples import EXAMPLES, Example, Split
+from recolink.tables.held_out import Turns
 from recolink.text.names import bare_title
 from recolink.training.labels import label_page
 from recolink.training.passages import GOLD_SPLITS, choose_split, page_examples
 
-_SCHEMA = EXAMPLES.arrow_schema.remove(len(Example._fields))
+_SCHEMA = pa.schema(map(EXAMPLES.arrow_schema.field, Example._fields))
 _MENTIONS_A_PAGE = 100
-_PAGES_FOR_DETECTION = 3000
+_PAGES_FOR_DETECTION = 5000
 
 
-def held_out_share(train: TrainSettings, pages: int) -> float:
+def plan_turns(train: TrainSettings, pages: int) -> Turns:
+    """One turn, unless the dump is too small to spare all the pages at once."""
     wanted = _PAGES_FOR_DETECTION if train.gold else train.mentions / _MENTIONS_A_PAGE * 1.6  # Many pages have fewer.
-    return min(train.held_out_share, wanted / max(pages, 1))
+    share, most = wanted / max(pages, 1), train.held_out_share
+    count = 1 if train.gold else min(math.ceil(share / most), int(1 / most))
+    return Turns(range(count), min(share / count, most))
 
 
 def dump_examples(pages: DataFrame, corpus: Corpus, lexicon_folder: Location, train: TrainSettings) -> DataFrame:
-    held_out = held_out_share(train, corpus.totals.pages) * corpus.totals.pages
+    turns = plan_turns(train, corpus.totals.pages)
+    held_out = len(turns.numbers) * turns.share * corpus.totals.pages
     mentions = _MENTIONS_A_PAGE if train.gold else int(1.6 * train.mentions / max(held_out, 1))
 
     def cut(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.Table]:

@@ -6,13 +6,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from recolink.compiled import Array
+from recolink.compiled import Array, kernel
 from recolink.linking.groups import softmax
-from recolink.release.network import Network, squash
+from recolink.release.network import Network, hear_rivals, rival_share, squash
 
 _UNITS = (128, 64)
-_EPOCHS, _MENTIONS_A_STEP = 6, 128
-_RATE, _DECAY, _WARM_UP_STEPS = 2e-3, 0.3, 50
+_EPOCHS, _MENTIONS_A_STEP = 6, 256
+_RATE, _DECAY, _WARM_UP_STEPS = 3e-3, 0.15, 50
 _SAMPLED_ROWS = 50_000
 
 
@@ -52,7 +52,7 @@ def fit_network(contests: Contests) -> Network:
     sample = squash(sample, sharpness)
     mean, spread = sample.mean(axis=0), sample.std(axis=0) + np.float32(0.15)
 
-    shapes = zip((len(mean), _UNITS[0]), _UNITS, strict=True)
+    shapes = ((len(mean), _UNITS[0]), (_UNITS[0], 2 * _UNITS[1]))
     layers = [
         np.vstack([chance.normal(0, (2 / rows) ** 0.5, (rows, units)), np.zeros(units)]) for rows, units in shapes
     ]
@@ -82,12 +82,29 @@ def _slopes(weights: list[Array], inputs: Array, offset: Array, right: Array, bo
     """Of the mean loss, for each layer."""
     first, second, last = weights
     inner = np.maximum(inputs @ first[:-1] + first[-1], 0)
-    outer = np.maximum(inner @ second[:-1] + second[-1], 0)
+    outer = np.maximum(hear_rivals(inner @ second[:-1] + second[-1], len(last), bounds, offset), 0)
     error = (softmax(offset + outer @ last, bounds)[0] - right) / (len(bounds) - 1)
-    outer_error = np.outer(error, last) * (outer > 0)
+    outer_error = _blame_rivals(np.outer(error, last) * (outer > 0), bounds, offset)
     inner_error = outer_error @ second[:-1].T * (inner > 0)
     return [
         np.vstack([inputs.T @ inner_error, inner_error.sum(axis=0)]),
         np.vstack([inner.T @ outer_error, outer_error.sum(axis=0)]),
         error @ outer,
     ]
+
+
+@kernel
+def _blame_rivals(error: Array, bounds: Array, guess: Array) -> Array:
+    """The error before `hear_rivals`."""
+    units = error.shape[1]
+    out = np.zeros((len(error), 2 * units), np.float32)
+    for i in range(len(bounds) - 1):
+        for row in range(bounds[i], bounds[i + 1]):
+            for unit in range(units):
+                out[row, unit] = error[row, unit]
+            for rival in range(bounds[i], bounds[i + 1]):
+                if rival != row:
+                    share, said = rival_share(guess, bounds[i], bounds[i + 1], row, rival), out[rival, units:]
+                    for unit in range(units):
+                        said[unit] += share * error[row, unit]
+    return out

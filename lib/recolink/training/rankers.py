@@ -38,7 +38,7 @@ def with_spans(examples: DataFrame, split: str) -> DataFrame:
 
 def spread(examples: DataFrame) -> DataFrame:
     """One partition for each slot, in a fixed order."""
-    return examples.repartition(slots(examples.sparkSession), "id").sortWithinPartitions("shard", "id")
+    return examples.repartition(slots(examples.sparkSession), "id").sortWithinPartitions("turn", "shard", "id")
 
 
 def train_ranker(

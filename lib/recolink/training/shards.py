@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +31,7 @@ class Lesson(NamedTuple):
     """Some examples of one shard, read."""
 
     examples: pa.RecordBatch
+    turn: int
     shard: int
     reading: Reading
     answers: Array
@@ -51,23 +52,26 @@ class Lesson(NamedTuple):
 @dataclass(frozen=True)
 class Shards:
     folder: Location
-    """It has the lexicon that was made without the held-out pages."""
     corpus: Corpus
     paper: bool
 
-    def join(self, examples: DataFrame, entity_rows: DataFrame, count: int) -> dict[str, int]:
-        """Write the entities of each of `count` shards."""
+    def lexicon_folder(self, turn: int) -> Location:
+        """Of the lexicon that was made without the pages of this turn."""
+        return self.folder / f"turn-{turn}"
+
+    def join(self, examples: DataFrame, turn: int, entity_rows: DataFrame, count: int) -> dict[str, int]:
+        """Write the entities of each of a turn's `count` shards."""
 
         def needed(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.Table]:
-            for lesson in self._lessons(batches, Lexicon.open(self.folder)):
+            for lesson in self._lessons(batches, cache(self._lexicon)):
                 ids = lesson.reading.entities()
                 counts = {"mentions": [len(lesson.answers)], "ambiguous": [lesson.ambiguous().sum()]}
                 yield pa.table({"shard": [lesson.shard], "ids": [ids], **counts})
 
-        lessons = map_batches(examples, needed, _NEEDED).persist()
+        lessons = map_batches(examples.where(F.col("turn") == turn), needed, _NEEDED).persist()
         mentions, ambiguous = lessons.groupBy().sum("mentions", "ambiguous").collect()[0]
         rows = lessons.select("shard", F.explode("ids").alias("id")).distinct().join(entity_rows, "id")
-        joined = write_entity_arrays(rows, self.corpus, self._folder_of, count)
+        joined = write_entity_arrays(rows, self.corpus, partial(self._folder_of, turn), count)
         lessons.unpersist()
         return {"mentions": mentions or 0, "ambiguous": ambiguous or 0, "candidate_entities": joined}
 
@@ -83,17 +87,26 @@ class Shards:
         return map_batches(examples, run, schema)
 
     def open(self, batches: Iterable[pa.RecordBatch]) -> Iterator[tuple[KnowledgeBase, Lesson]]:
-        lexicon = Lexicon.open(self.folder)
-        kb_of = cache(lambda shard: KnowledgeBase(lexicon, Entities(self._folder_of(shard)), self.corpus.totals))
-        return ((kb_of(lesson.shard), lesson) for lesson in self._lessons(batches, lexicon))
+        lexicon_of = cache(self._lexicon)
 
-    def _folder_of(self, shard: int) -> Location:
-        return self.folder / f"shard-{shard}"
+        @cache
+        def kb_of(turn: int, shard: int) -> KnowledgeBase:
+            return KnowledgeBase(lexicon_of(turn), Entities(self._folder_of(turn, shard)), self.corpus.totals)
 
-    def _lessons(self, batches: Iterable[pa.RecordBatch], lexicon: Lexicon) -> Iterator[Lesson]:
+        return ((kb_of(lesson.turn, lesson.shard), lesson) for lesson in self._lessons(batches, lexicon_of))
+
+    def _lexicon(self, turn: int) -> Lexicon:
+        return Lexicon.open(self.lexicon_folder(turn))
+
+    def _folder_of(self, turn: int, shard: int) -> Location:
+        return self.lexicon_folder(turn) / f"shard-{shard}"
+
+    def _lessons(self, batches: Iterable[pa.RecordBatch], lexicon_of: Callable[[int], Lexicon]) -> Iterator[Lesson]:
         for batch in batches:
-            for shard in pc.unique(batch["shard"]).to_pylist():
-                for examples in slices([batch.filter(pc.equal(batch["shard"], shard))], _EXAMPLES_AT_ONCE):
+            for turn, shard in dict.fromkeys(zip(batch["turn"].to_pylist(), batch["shard"].to_pylist(), strict=True)):
+                lexicon = lexicon_of(turn)
+                of_shard = batch.filter(pc.and_(pc.equal(batch["turn"], turn), pc.equal(batch["shard"], shard)))
+                for examples in slices([of_shard], _EXAMPLES_AT_ONCE):
                     rows = zip(*(examples[name].to_pylist() for name in ("view", "starts", "ends")), strict=True)
                     spans = [
                         None if view == "raw" else list(zip(starts, ends, strict=True)) for view, starts, ends in rows
@@ -103,4 +116,4 @@ class Shards:
                     reading = Reading(
                         lexicon, self.corpus.language, examples["text"].to_pylist(), spans, not self.paper, hidden
                     )
-                    yield Lesson(examples, shard, reading, answers)
+                    yield Lesson(examples, turn, shard, reading, answers)
