@@ -55,6 +55,7 @@ VARIANTS = (
     Variant("without context, topic, neighbours", without=("context", "topic", "neighbours")),
     Variant("without vectors", without=("vectors",)),
     Variant("without traits", without=("traits",)),
+    Variant("without marking", without=("marking",)),
     Variant("without the network", network=False),
     Variant("without title_words", without=("title_words",)),
     Variant("without other_names", without=("other_names",)),

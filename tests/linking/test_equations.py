@@ -77,6 +77,8 @@ def test_string_similarity(name, titles):
     expected = [[levenshtein(name, title), title.startswith(name), title.endswith(name)] for title in titles]
     columns = [spelling.Column.edit_distance, spelling.Column.starts_with, spelling.Column.ends_with]
     assert found[:, columns].tolist() == expected
+    runs = [[title[at : at + 3] in name for at in range(len(title) - 2)] for title in titles]
+    assert found[:, spelling.Column.title_covered] == pytest.approx([sum(own) / max(len(own), 1) for own in runs])
     assert not marks.any()
 
 

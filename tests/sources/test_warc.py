@@ -130,9 +130,10 @@ def test_http_encodings_are_undone(tmp_path, headers, body):
     ("text", "encoding", "header", "meta"),
     [
         ("朱镕基𠀀访问了北京大学", "gb18030", "", "gb2312"),
-        ("朱镕基访问了北京大学", "gbk", "; charset=utf-8", "gbk"),
+        ("朱镕基访问了北京大学", "gbk", "; charset=GBK", "utf-8"),
+        ("朱镕基访问了北京大学", "gbk", "", ""),
         ("Café “Zürich”", "cp1252", '; charset="ISO-8859-1"', ""),
-        ("Café “Zürich”", "utf-8", "; charset=ISO-8859-1", ""),
+        ("Café “Zürich”", "utf-8", "", ""),
     ],
 )
 def test_pages_are_decoded(tmp_path, text, encoding, header, meta):

@@ -76,15 +76,19 @@ def test_the_slopes_are_those_of_the_loss():
 def by_matrices(inputs, first, second, last, bounds, guess):
     mention = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
     heed = ((mention[:, None] == mention) - np.eye(len(mention))) * np.exp(0.7 * guess)
-    own, said = np.hsplit(np.maximum(inputs @ first[:-1] + first[-1], 0) @ second[:-1] + second[-1], 2)
-    return np.maximum(own + heed @ said / np.maximum(heed.sum(axis=1, keepdims=True), 1e-30), 0) @ last
+    own, said = np.hsplit(hard_swish(inputs @ first[:-1] + first[-1]) @ second[:-1] + second[-1], 2)
+    return hard_swish(own + heed @ said / np.maximum(heed.sum(axis=1, keepdims=True), 1e-30)) @ last
+
+
+def hard_swish(sums):
+    return sums * np.clip(sums / 6 + 0.5, 0, 1)
 
 
 def test_the_kernels_equal_matrix_products_in_any_batch(network):
     (matrix, _), bounds = contests(2, 5), np.array([0, 1, 1, 7, 9, 15])
     guess = np.linspace(-4, 3, 15, dtype=np.float32)
     scores = network.predict(matrix, bounds, guess)
-    expected = by_matrices(squash(matrix, network.sharpness), *network[2:], bounds, guess)
+    expected = by_matrices(squash(matrix, network.sharpness), *network[2:5], bounds, guess)
     assert scores == pytest.approx(expected, abs=1e-4)
     assert scores[7:9].tolist() == network.predict(matrix[7:9], np.array([0, 2]), guess[7:9]).tolist()
 

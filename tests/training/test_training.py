@@ -71,8 +71,8 @@ def test_a_training_page_counts_in_none_of_the_statistics_of_its_turn(sample_hom
 @pytest.mark.parametrize(
     ("settings", "pages", "turns", "share"),
     [
-        ({}, 7_000_000, 1, 0.0055),
-        ({}, 60_000, 2, 0.32),
+        ({}, 7_000_000, 1, 0.00617),
+        ({}, 60_000, 2, 0.36),
         ({}, 100, 2, 0.5),
         ({"held_out_share": 0.3}, 100, 3, 0.3),
         ({"gold": ["train.jsonl"]}, 100, 1, 0.5),

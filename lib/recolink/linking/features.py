@@ -6,6 +6,7 @@ from recolink.linking import (
     agreement,
     candidates,
     coherence,
+    marking,
     name_features,
     neighbours,
     rivals,
@@ -66,7 +67,7 @@ LOCAL = (
     *("entity_prior", "log_links", "entity_type", "name_share", "pages_a_link", "prose_links"),
     *_leads(LOCAL_LEADS),
 )
-FIXED = (*LOCAL, *_names(vectors.Column), *_TRAITS)
+FIXED = (*LOCAL, *_names(vectors.Column), *_TRAITS, *_names(marking.Column))
 """The same in every global round."""
 GLOBAL = (*FIXED, *_OVERLAPS, *_names(agreement.Column), *_names(rivals.Column), *_leads(GLOBAL_LEADS))
 CONFIDENCE = (*GLOBAL, "probability", "score", "margin")
@@ -94,6 +95,7 @@ GROUPS = {
     "agreement": _names(agreement.Column),
     "vectors": _names(vectors.Column),
     "traits": _TRAITS,
+    "marking": _names(marking.Column),
     "rivals": ("rival_context", "rival_topic"),
 }
 

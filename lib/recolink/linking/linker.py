@@ -31,7 +31,7 @@ from recolink.text.tokens import name_keys
 
 MIN_CONFIDENCE = 0.5
 _MIN_CONFIDENCE_WHEN_FOUND = 0.35
-"""Lower, as the detector learns from pages that leave many true names unmarked, and so doubts too much."""
+"""Lower, as it is a product of two probabilities. It was chosen on news pages of the web."""
 _LEAST_NAME_PROBABILITY = 0.4
 Spans = Sequence[Span] | None
 

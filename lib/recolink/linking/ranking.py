@@ -12,6 +12,7 @@ from recolink.linking.candidates import Column as Found
 from recolink.linking.coherence import overlap_features
 from recolink.linking.context import Voices, gather_context
 from recolink.linking.groups import contenders, fill_leads, softmax
+from recolink.linking.marking import marking_features
 from recolink.linking.model import Rankers, Scorer
 from recolink.linking.neighbours import neighbour_features
 from recolink.linking.reading import Reading, name_trust
@@ -198,10 +199,14 @@ class Ranking:
         lexicon, entities, rows = self.kb.lexicon, self.kb.entities, self.rows
         tokens, mentions = self.reading.tokens, self.reading.mentions
         spans = span_signs(tokens, lexicon.words.rarity, mentions)
+        best = np.zeros((len(self.top), self.features.shape[1]), np.float32)
+        best[self.top >= 0] = self.features[self.top[self.top >= 0]]
+        marking = marking_features(self.reading, best, best[:, _COLUMN["spelt_as_title"]])
         return [
             vector_features(lexicon.vectors, spans, self.offsets, title_signs(entities.title_words, rows)),
             style_features(tokens, mentions, self.offsets, rows, entities.title),
             *(sameness(getattr(entities, words), rows) for words in features.LINK_WORDS),
+            np.repeat(marking, np.diff(self.offsets), axis=0),
         ]
 
     def _entity_features(self) -> Array:

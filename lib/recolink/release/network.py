@@ -23,6 +23,8 @@ class Network(NamedTuple):
     second: Array
     """Its first columns are a candidate's own units. The rest are added to those of its rivals."""
     last: Array
+    softness: Array = np.array(1e-9, np.float32)
+    """Of `bend`."""
 
     @classmethod
     def empty(cls) -> Network:
@@ -32,9 +34,21 @@ class Network(NamedTuple):
         """What to add to each row's `guess`. `bounds` has where each mention's rows begin, and the end."""
         if not len(self.columns):
             return np.zeros(len(features), np.float32)
+        softness = float(self.softness)
         inner = _layer(squash(features.take(self.columns, axis=1), self.sharpness), self.first)
-        outer = hear_rivals(_layer(np.maximum(inner, 0, out=inner), self.second), len(self.last), bounds, guess)
-        return (np.maximum(outer, 0, out=outer) * self.last).sum(axis=1)
+        outer = hear_rivals(_layer(bend(inner, softness), self.second), len(self.last), bounds, guess)
+        return (bend(outer, softness) * self.last).sum(axis=1)
+
+
+@kernel
+def bend(sums: Array, softness: float) -> Array:
+    """max(x, 0), with a parabola of this width in place of the corner: a hard swish."""
+    out, slope = np.empty(sums.shape, np.float32), np.float32(1 / softness)
+    for row in range(len(sums)):
+        for unit in range(sums.shape[1]):
+            gate = sums[row, unit] * slope + np.float32(0.5)
+            out[row, unit] = sums[row, unit] * min(max(gate, np.float32(0)), np.float32(1))
+    return out
 
 
 @kernel

@@ -19,6 +19,7 @@ FeatureGroup = Literal[
     "rivals",
     "vectors",
     "traits",
+    "marking",
 ]
 
 
@@ -27,7 +28,7 @@ class TrainSettings(Section):
 
     model: Literal["default", "paper"] = "default"
     """`paper` keeps to the candidates, features and training links of Zhou et al. (2020)."""
-    mentions: int = Field(2_400_000, ge=100)
+    mentions: int = Field(2_700_000, ge=100)
     """About how many mentions to draw from the dump."""
     held_out_share: float = Field(0.5, gt=0, le=0.5)
     """The largest share of articles to hold out at once. A small dump takes turns, and a large one needs far less."""

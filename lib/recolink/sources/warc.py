@@ -158,8 +158,8 @@ def _page(record: WarcRecord, file: str, offset: int) -> Found | None:
         headers = record.http_headers
         if (headers.status_code or 200) // 100 != 2:
             return Skip(file, position, "error or redirect", url)
-    media_type, _, parameters = (headers.get("Content-Type") or "").lower().partition(";")
-    media_type = media_type.strip() or record.headers.get("WARC-Identified-Payload-Type") or "text/html"
+    media_type = (headers.get("Content-Type") or "").lower().partition(";")[0].strip()
+    media_type = media_type or record.headers.get("WARC-Identified-Payload-Type") or "text/html"
     if media_type not in (*_HTML_TYPES, "text/plain"):
         return Skip(file, position, "not text", url)
     length = record.content_length
@@ -174,7 +174,7 @@ def _page(record: WarcRecord, file: str, offset: int) -> Found | None:
         return Reject(file, position, "damaged body", f"{error}: {url}")
     if len(body) > MAX_PAGE_BYTES:
         return Reject(file, position, "page too large", f"over {MAX_PAGE_BYTES:,} bytes once decompressed: {url}")
-    content = decode(body, parameters.partition("charset=")[2].partition(";")[0].strip("\"' "))
+    content = decode(body, headers.get("Content-Type"))
     if "\0" in content[:1024] or content.startswith("%PDF-"):
         return Skip(file, position, "not text", url)
     record_id = record.record_id or f"{file}#{offset}"

@@ -4,9 +4,9 @@ import re
 from functools import cache
 
 from resiliparse.extract.html2text import extract_plain_text
-from resiliparse.parse.encoding import bytes_to_str, detect_encoding, map_encoding_to_html5
 from resiliparse.parse.html import HTMLTree
 from resiliparse.parse.lang import detect_fast, supported_langs
+from w3lib.encoding import html_to_unicode
 
 from recolink.sources.html_limits import check_html
 
@@ -19,15 +19,9 @@ _OTHER_WORDS = re.compile("[\u3040-\u30ff\uac00-\ud7af]|[^\\W\\d_\u3400-\u9fff\u
 _KANA_OR_HANGUL = re.compile("[\u3040-\u30fa\uac00-\ud7af]")
 
 
-def decode(body: bytes, charset: str = "") -> str:
-    """A page's bytes as text. Valid UTF-8 is that, whatever the server claims."""
-    try:
-        return body.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        names = (map_encoding_to_html5(charset, False), detect_encoding(body, from_html_meta=True))
-        # Browsers read GBK with the decoder of its superset.
-        first, *others = ["gb18030" if name == "gbk" else name for name in names if name] or ["utf-8"]
-        return bytes_to_str(body, first, "replace", others)
+def decode(body: bytes, content_type: str | None = None) -> str:
+    """A page's bytes as a browser reads them."""
+    return html_to_unicode(content_type, body)[1]
 
 
 def main_text(html: str, or_all: bool = False) -> str:

@@ -7,7 +7,6 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 
 from recolink.compiled import Array, kernel
-from recolink.linking.names import given_names
 from recolink.linking.neighbours import CUES, USAGE_CUES, USAGE_LINKS, read_cues
 from recolink.linking.vocabulary import COMMON, NEAR
 from recolink.release.knowledge_base import COUNT_BITS, Lists
@@ -43,21 +42,14 @@ def contexts(articles: DataFrame, corpus: Corpus) -> DataFrame:
         for batch in slices(batches, PAGES_AT_ONCE):
             tokens = tokenize(batch["text"].to_pylist(), corpus.language, alphabet)
             topics = top_words(tokens.word, tokens.text_tokens, np.full(batch.num_rows, _TOPIC), rarity, counts)
-            page, entity, fields = ResolvedLinks.of(batch["links"], titles)
-            start, end = fields.field("start").to_numpy(), fields.field("end").to_numpy()
-            spans = given_names(
-                tokens, titles.key[:0], page, tokens.text_start[page] + start, tokens.text_start[page] + end
-            )
-            words = _words_around(
-                tokens, rarity, topics, spans.text, np.where(start < 0, -1, spans.first_token), spans.end_token
-            )
-            # The source and the link's place on it fix the order, however the pages are partitioned.
-            place = _place_in_run(page)
-            order = titles.resolve(batch["title"])[page].astype(np.int64) << 32 | place
+            links = ResolvedLinks.of(batch["links"], titles)
+            spans = links.spans(tokens, titles)
+            first = np.where(links.fields.field("start").to_numpy() < 0, -1, spans.first_token)
+            words = _words_around(tokens, rarity, topics, spans.text, first, spans.end_token)
             yield pa.table(
                 {
-                    "entity": entity,
-                    "order": order,
+                    "entity": links.entity,
+                    "order": links.order(batch["title"], titles),
                     "key": spans.key,
                     "words": pa.FixedSizeListArray.from_arrays(words.ravel(), _WIDTH),
                 }

@@ -10,10 +10,12 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from recolink.compiled import Array
+from recolink.linking.names import Names, given_names
 from recolink.release.knowledge_base import Titles, title_keys
 from recolink.spark.shuffle import scatter
 from recolink.storage import Location
 from recolink.tables.array_files import write_arrays
+from recolink.text.tokens import Tokens
 
 _SCHEMA = pa.schema([("key", pa.int64()), ("entity", pa.int32())])
 
@@ -41,3 +43,17 @@ class ResolvedLinks(NamedTuple):
         entity = titles.resolve(fields.field("target"))
         known = np.flatnonzero(entity >= 0)
         return cls(pc.list_parent_indices(links).to_numpy()[known], entity[known], fields.take(known))
+
+    def spans(self, tokens: Tokens, titles: Titles) -> Names:
+        """Where each stands among the `tokens` of the pages. One outside the prose covers none."""
+        start, end = (tokens.text_start[self.page] + self.fields.field(name).to_numpy() for name in ("start", "end"))
+        return given_names(tokens, titles.key[:0], self.page, start, end)
+
+    def order(self, page_titles: pa.Array, titles: Titles) -> Array:
+        """A number for each, from its page and its place there, however the pages are partitioned."""
+        place = np.arange(len(self.page)) - np.searchsorted(self.page, self.page)
+        return titles.resolve(page_titles)[self.page].astype(np.int64) << 32 | place
+
+    def in_prose(self) -> "ResolvedLinks":
+        kept = self.fields.field("start").to_numpy() >= 0
+        return ResolvedLinks(self.page[kept], self.entity[kept], self.fields.filter(kept))

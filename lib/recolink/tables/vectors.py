@@ -8,7 +8,6 @@ import pyarrow.compute as pc
 from pyspark.sql import DataFrame
 
 from recolink.compiled import Array
-from recolink.linking.names import given_names
 from recolink.linking.vectors import SPAN_SIGNS, TITLE_SIGNS, span_signs, title_signs
 from recolink.release.knowledge_base import Lists, Titles, Words
 from recolink.spark.shuffle import scatter, slices
@@ -26,7 +25,7 @@ _LINKS = pa.schema(
     [
         ("key", pa.int64()),
         ("entity", pa.int32()),
-        ("place", pa.int64()),  # It fixes the order, however the pages are partitioned.
+        ("place", pa.int64()),
         ("signs", pa.list_(pa.int32(), SPAN_SIGNS + TITLE_SIGNS)),
     ]
 )
@@ -47,20 +46,16 @@ def write_vectors(articles: DataFrame, corpus: Corpus, folder: Location) -> None
 def _link_signs(pages: pa.RecordBatch, corpus: Corpus, alphabet: Array, titles: Titles, words: Words) -> pa.Table:
     """A link's target stands for its entity's title, which spares a join."""
     tokens = tokenize(pages["text"].to_pylist(), corpus.language, alphabet)
-    page, entity, fields = ResolvedLinks.of(pages["links"], titles)
-    in_prose = fields.field("start").to_numpy() >= 0
-    page, entity, fields = page[in_prose], entity[in_prose], fields.filter(in_prose)
-    start, end = (fields.field(name).to_numpy() for name in ("start", "end"))
-    spans = given_names(tokens, titles.key[:0], page, tokens.text_start[page] + start, tokens.text_start[page] + end)
+    links = ResolvedLinks.of(pages["links"], titles).in_prose()
+    spans = links.spans(tokens, titles)
 
-    targets = fields.field("target").to_pylist()
+    targets = links.fields.field("target").to_pylist()
     spelt = tokenize(targets, corpus.language, alphabet)
     name_end = np.searchsorted(spelt.start, spelt.text_start[:-1] + [len(bare_title(title)) for title in targets])
     title_words = Lists(spelt.text_tokens, spelt.word, name_end - spelt.text_tokens[:-1])
     signs = span_signs(tokens, words.rarity, spans), title_signs(title_words, np.arange(len(targets)))
-    place = titles.resolve(pages["title"])[page].astype(np.int64) << 32 | start
     rows = pa.FixedSizeListArray.from_arrays(np.hstack(signs).ravel(), SPAN_SIGNS + TITLE_SIGNS)
-    return pa.table([spans.key, entity, place, rows], schema=_LINKS)
+    return pa.table([spans.key, links.entity, links.order(pages["title"], titles), rows], schema=_LINKS)
 
 
 def _learn(ranges: Iterator[pa.Table]) -> Iterator[pa.Table]:

@@ -8,9 +8,9 @@ import pyarrow.compute as pc
 
 from recolink.compiled import Array, kernel
 from recolink.linking.groups import softmax
-from recolink.release.network import Network, hear_rivals, rival_share, squash
+from recolink.release.network import Network, bend, hear_rivals, rival_share, squash
 
-_UNITS = (128, 64)
+_UNITS, _SOFTNESS = (128, 64), 6.0
 _EPOCHS, _MENTIONS_A_STEP = 6, 256
 _RATE, _DECAY, _WARM_UP_STEPS = 3e-3, 0.15, 50
 _SAMPLED_ROWS = 50_000
@@ -75,22 +75,36 @@ def fit_network(contests: Contests) -> Network:
     first_layer = weights[0]  # It takes in the inputs' mean and spread.
     first_layer[:-1] /= spread[:, None]
     first_layer[-1] -= mean @ first_layer[:-1]
-    return Network(np.arange(len(mean)), sharpness, *weights)
+    return Network(
+        np.arange(len(mean)), sharpness, first_layer, weights[1], weights[2], np.array(_SOFTNESS, np.float32)
+    )
 
 
 def _slopes(weights: list[Array], inputs: Array, offset: Array, right: Array, bounds: Array) -> list[Array]:
     """Of the mean loss, for each layer."""
     first, second, last = weights
-    inner = np.maximum(inputs @ first[:-1] + first[-1], 0)
-    outer = np.maximum(hear_rivals(inner @ second[:-1] + second[-1], len(last), bounds, offset), 0)
+    inner_sums = inputs @ first[:-1] + first[-1]
+    inner = bend(inner_sums, _SOFTNESS)
+    outer_sums = hear_rivals(inner @ second[:-1] + second[-1], len(last), bounds, offset)
+    outer = bend(outer_sums, _SOFTNESS)
     error = (softmax(offset + outer @ last, bounds)[0] - right) / (len(bounds) - 1)
-    outer_error = _blame_rivals(np.outer(error, last) * (outer > 0), bounds, offset)
-    inner_error = outer_error @ second[:-1].T * (inner > 0)
+    outer_error = _blame_rivals(_through_bend(np.outer(error, last), outer_sums), bounds, offset)
+    inner_error = _through_bend(outer_error @ second[:-1].T, inner_sums)
     return [
         np.vstack([inputs.T @ inner_error, inner_error.sum(axis=0)]),
         np.vstack([inner.T @ outer_error, outer_error.sum(axis=0)]),
         error @ outer,
     ]
+
+
+@kernel
+def _through_bend(error: Array, sums: Array) -> Array:
+    """The error before `bend`, in place."""
+    for row in range(len(sums)):
+        for unit in range(sums.shape[1]):
+            place = sums[row, unit] * np.float32(2 / _SOFTNESS)
+            error[row, unit] *= place + np.float32(0.5) if abs(place) < 1 else np.float32(place > 0)
+    return error
 
 
 @kernel

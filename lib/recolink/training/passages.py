@@ -12,7 +12,7 @@ from recolink.tables.examples import Example, Split, View
 from recolink.training import labels as origins
 from recolink.training.labels import Labels
 
-_SPLITS: dict[Split, float] = {"fold_0": 0.1, "fold_1": 0.82, "calibration": 0.05, "validation": 0.03}
+_SPLITS: dict[Split, float] = {"fold_0": 0.08, "fold_1": 0.84, "calibration": 0.05, "validation": 0.03}
 """The first global ranker has the last word, and gains most from more examples."""
 GOLD_SPLITS: dict[Split, float] = {"fold_0": 0.38, "fold_1": 0.41, "calibration": 0.13, "validation": 0.08}
 _NEWS_SHARE = 0.3
