@@ -1,10 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
+from linking.arrays import frozen
 from recolink import Linker
 from recolink.text.language import ENGLISH
 from recolink.training import labels as origins
-from recolink.training.labels import label_page
+from recolink.training.labels import Subject, label_page
 from recolink.training.passages import page_examples
 
 TEXT = "In 1913 Aston Martin opened near Bentley. It sells cars. Later, Bentley and Martin went to the planet Venus."
@@ -16,7 +19,7 @@ def labels(sample_home):
         (TEXT.index(name), TEXT.index(name) + len(name), entity)
         for name, entity in [("Aston Martin", 1), ("Bentley", 2), ("cars", 3)]
     ]
-    return label_page(Linker.load(sample_home).kb.lexicon, ENGLISH, TEXT, np.array(links), 9, ["Venus"])
+    return label_page(Linker.load(sample_home).kb.lexicon, ENGLISH, TEXT, np.array(links), Subject(9, ["Venus"], False))
 
 
 def test_unlinked_mentions_are_traced_to_links_and_to_the_subject(labels):
@@ -29,6 +32,19 @@ def test_unlinked_mentions_are_traced_to_links_and_to_the_subject(labels):
         ("Martin", 1, origins.SHORTENED),
         ("Venus", 9, origins.REPEATED),
     ]
+
+
+@pytest.mark.parametrize(("is_person", "origin"), [(True, origins.SHORTENED), (False, origins.FAMILIAR)])
+def test_only_a_person_takes_over_a_well_known_name_on_their_page(sample_home, is_person, origin):
+    lexicon = Linker.load(sample_home).kb.lexicon
+    weight, total = (
+        frozen(100 * counts, np.float32) for counts in (lexicon.dictionary.weight, lexicon.dictionary.total)
+    )
+    lexicon = replace(lexicon, dictionary=lexicon.dictionary._replace(weight=weight, total=total))
+    subject = Subject(10**6, ["Zelda Venus"], is_person)
+    labels = label_page(lexicon, ENGLISH, "That year, Venus won.", np.zeros((0, 3), np.int64), subject)
+    assert labels.origin.tolist() == [origin]
+    assert (labels.entity[0] == subject.entity) == is_person
 
 
 def test_examples_keep_their_spans_and_news_has_names_only(labels):

@@ -5,6 +5,7 @@ from enum import IntEnum
 import numpy as np
 
 from recolink.compiled import Array, int64, kernel
+from recolink.linking.inner_loops import fetch_ahead
 from recolink.linking.names import Names
 from recolink.release.knowledge_base import MOST_COUNT, Lists
 from recolink.text.tokens import LETTER_S, Tokens
@@ -68,8 +69,9 @@ def sameness(lists: Lists, rows: Array) -> Array:
     """About the chance that two words of a list are the same. Twenty links from one series of pages say little."""
     out = np.empty((len(rows), 1), np.float32)
     for at in range(len(rows)):
-        pairs = 0
-        for entry in lists.values[lists.offsets[rows[at]] : lists.offsets[rows[at] + 1]]:
-            pairs += (entry & MOST_COUNT) * ((entry & MOST_COUNT) - 1)
+        fetch_ahead(lists, rows, at)
+        entries, pairs = lists.values[lists.offsets[rows[at]] : lists.offsets[rows[at] + 1]], 0
+        for entry in range(len(entries)):  # By index, which Numba vectorises.
+            pairs += (entries[entry] & MOST_COUNT) * ((entries[entry] & MOST_COUNT) - 1)
         out[at, 0] = pairs / (int64(lists.size[rows[at]]) + 5) ** 2
     return out

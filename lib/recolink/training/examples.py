@@ -19,8 +19,9 @@ from recolink.storage import Location
 from recolink.tables.corpus import Corpus
 from recolink.tables.examples import EXAMPLES, Example, Split
 from recolink.tables.held_out import Turns
+from recolink.text.entity_types import entity_type
 from recolink.text.names import bare_title
-from recolink.training.labels import label_page
+from recolink.training.labels import Subject, label_page
 from recolink.training.passages import GOLD_SPLITS, choose_split, page_examples
 
 _SCHEMA = pa.schema(map(EXAMPLES.arrow_schema.field, Example._fields))
@@ -45,21 +46,21 @@ def dump_examples(pages: DataFrame, corpus: Corpus, lexicon_folder: Location, tr
         lexicon, titles = Lexicon.open(lexicon_folder), corpus.titles()
         for batch in batches:
             examples: list[Example] = []
-            for page, subject, links in zip(
+            for page, entity, links in zip(
                 batch.drop_columns("links").to_pylist(), titles.resolve(batch["title"]), batch["links"], strict=True
             ):
                 fields = links.values
                 spans = np.stack(
                     [fields.field("start"), fields.field("end"), titles.resolve(fields.field("target"))], axis=1
                 )
-                names = [bare_title(page["title"]), *page["names"]]
-                labels = label_page(
-                    lexicon, corpus.language, page["text"], spans[spans[:, 0] >= 0].astype(np.int64), subject, names
-                )
+                kind = entity_type(corpus.language, page["title"], page["infobox"], page["categories"])
+                subject = Subject(entity, [bare_title(page["title"]), *page["names"]], kind == "person")
+                in_prose = spans[spans[:, 0] >= 0].astype(np.int64)
+                labels = label_page(lexicon, corpus.language, page["text"], in_prose, subject)
                 examples += page_examples(page["title"], page["text"], labels, mentions, news=train.model != "paper")
             yield _as_table(examples)
 
-    examples = map_batches(pages.select("title", "text", "links", "names"), cut, _SCHEMA)
+    examples = map_batches(pages.select("title", "text", "links", "names", "infobox", "categories"), cut, _SCHEMA)
     if train.gold:
         return examples.where(F.col("view") == "raw")
     return examples.where((F.col("view") == "raw") | (F.col("split") != "validation")) if train.validation else examples

@@ -39,18 +39,24 @@ class Labels(NamedTuple):
     """About how many links the other pages have to its entity, under that name or else its own."""
 
 
-def label_page(
-    lexicon: Lexicon, language: Language, text: str, links: Array, subject: int, subject_names: list[str]
-) -> Labels:
+class Subject(NamedTuple):
+    """What a page is about."""
+
+    entity: int
+    names: list[str]
+    is_person: bool
+
+
+def label_page(lexicon: Lexicon, language: Language, text: str, links: Array, subject: Subject) -> Labels:
     """`links` has rows of start, end and entity."""
     dictionary, roles = lexicon.dictionary, word_roles(language)
-    tokens = tokenize([text, *subject_names], language, lexicon.alphabet)
+    tokens = tokenize([text, *subject.names], language, lexicon.alphabet)
     # The subject's names follow the text, as if they were links to the page itself.
-    owner = np.append(np.zeros(len(links), np.int64), np.arange(1, len(subject_names) + 1))
+    owner = np.append(np.zeros(len(links), np.int64), np.arange(1, len(subject.names) + 1))
     start, end = np.append(links[:, 0], tokens.text_start[1:-1]), np.append(links[:, 1], tokens.text_start[2:] - 1)
     sources, entity = (
         given_names(tokens, dictionary.key, owner, start, end),
-        np.append(links[:, 2], [subject] * len(subject_names)),
+        np.append(links[:, 2], [subject.entity] * len(subject.names)),
     )
     is_name = _are_names(tokens, sources, name_features(tokens, lexicon.words, dictionary, roles, sources))
 
@@ -58,8 +64,10 @@ def label_page(
     matches = matches.take(np.flatnonzero(matches.text == 0))
     matches = matches.take(np.argsort(matches.start - matches.end, kind="stable"))  # The longest claim tokens first.
     looks = name_features(tokens, lexicon.words, dictionary, roles, matches)
-    entity = entity.astype(np.int64)
-    traced = _trace(tokens, lexicon.words.capital_share, dictionary, roles, sources, entity, is_name, matches, looks)
+    entity, person = entity.astype(np.int64), int(subject.entity) if subject.is_person else _UNCLEAR
+    traced = _trace(
+        tokens, lexicon.words.capital_share, dictionary, roles, sources, entity, is_name, person, matches, looks
+    )
 
     linked = np.stack([start, end, entity, np.where(is_name, LINKED, COMMON_NOUN), sources.key, sources.key], axis=1)
     rows = np.concatenate([linked[: len(links)], traced])
@@ -96,6 +104,7 @@ def _trace(
     sources: Names,
     entity: Array,
     is_name: Array,
+    person: int,
     matches: Names,
     looks: Array,
 ) -> Array:
@@ -139,11 +148,14 @@ def _trace(
         proper = look[Column.least_capital_share] > 0.85 or (end - first > 1 and look[Column.most_capital_share] > 0.85)
         usual = (weight >= 4 or (proper and end - first > 1 and weight > 0)) and look[Column.capitalised_before] < 0.5
         familiar = usual and look[Column.link_probability] >= (0.02 if proper else 0.25)
-        # A well-known name keeps its usual sense unless it has been seen in the other: America, beside Bank of America.
         fits = table[slot] != 0 and (form[slot] != forms.ACRONYM or look[Column.letter_case] == forms.CAPITALS)
-        if fits and form[slot] in (forms.SUFFIX, forms.PREFIX) and weight >= 30:
-            fits = dictionary.weight[top] < 0.7 * weight or dictionary.entity[top] == meaning[slot]
-        if fits and meaning[slot] != _UNCLEAR:
+        clear = meaning[slot] != _UNCLEAR
+        well_known = weight >= 30 and dictionary.weight[top] >= 0.7 * weight
+        if fits and well_known and dictionary.entity[top] != meaning[slot]:
+            # Ford is Gerald Ford on his own page. Elsewhere that is as unsure as Nevada is beside Sierra Nevada.
+            clear &= form[slot] != forms.SUFFIX or meaning[slot] == person
+            fits = form[slot] != forms.PREFIX
+        if fits and clear:
             answer, origin = meaning[slot], SHORTENED if form[slot] else REPEATED
         elif fits or familiar:
             plain = not fits and proper and weight >= 20 and dictionary.weight[top] > 0.6 * weight
