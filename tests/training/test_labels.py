@@ -41,8 +41,8 @@ def test_only_a_person_takes_over_a_well_known_name_on_their_page(sample_home, i
         frozen(100 * counts, np.float32) for counts in (lexicon.dictionary.weight, lexicon.dictionary.total)
     )
     lexicon = replace(lexicon, dictionary=lexicon.dictionary._replace(weight=weight, total=total))
-    subject = Subject(10**6, ["Zelda Venus"], is_person)
-    labels = label_page(lexicon, ENGLISH, "That year, Venus won.", np.zeros((0, 3), np.int64), subject)
+    subject = Subject(10**6, ["Zelda Oregon"], is_person)
+    labels = label_page(lexicon, ENGLISH, "That year, Oregon won.", np.zeros((0, 3), np.int64), subject)
     assert labels.origin.tolist() == [origin]
     assert (labels.entity[0] == subject.entity) == is_person
 
