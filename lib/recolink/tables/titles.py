@@ -50,9 +50,8 @@ class ResolvedLinks(NamedTuple):
         return given_names(tokens, titles.key[:0], self.page, start, end)
 
     def order(self, page_titles: pa.Array, titles: Titles) -> Array:
-        """A number for each, from its page and its place there, however the pages are partitioned."""
-        place = np.arange(len(self.page)) - np.searchsorted(self.page, self.page)
-        return titles.resolve(page_titles)[self.page].astype(np.int64) << 32 | place
+        """Numbers that sort the links by page and by place there, however the pages are partitioned."""
+        return titles.resolve(page_titles)[self.page].astype(np.int64) << 32 | np.arange(len(self.page))
 
     def in_prose(self) -> "ResolvedLinks":
         kept = self.fields.field("start").to_numpy() >= 0
