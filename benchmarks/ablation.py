@@ -56,6 +56,7 @@ VARIANTS = (
     Variant("without vectors", without=("vectors",)),
     Variant("without traits", without=("traits",)),
     Variant("without marking", without=("marking",)),
+    Variant("without title_match", without=("title_match",)),
     Variant("without the network", network=False),
     Variant("without title_words", without=("title_words",)),
     Variant("without other_names", without=("other_names",)),
@@ -81,7 +82,7 @@ def train(shards: Shards, examples: pa.Table, variant: Variant, trees: int) -> R
         matrix, right, offset, group = map(np.concatenate, zip(*parts, strict=True))
         network, share = Network.empty(), 0
         if number and variant.network and not variant.paper:
-            network = fit_network(Contests.of(narrowed(training_rows(matrix, right, offset, group))))
+            network = fit_network(Contests.of([narrowed(training_rows(matrix, right, offset, group))]))
             share = network_share(group[-1])
         kept = group < TREE_MENTIONS
         matrix, right, offset, group = matrix[kept], right[kept], offset[kept], group[kept]

@@ -3,13 +3,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from linking.arrays import lists, one_mention, word_lists
+from linking.arrays import one_mention, word_lists
+from recolink.linking.title_match import TitleText
 from recolink.linking.traits import Column, sameness, style_features
+from recolink.text.alphabet import build_alphabet
 
 
 def style(name, title):
-    titles = lists([title.encode()], dtype=np.uint8)
-    [found] = style_features(*one_mention(name, 0, len(name)), np.array([0, 1]), np.array([0]), titles)
+    titles = TitleText.of([title], build_alphabet())
+    [found] = style_features(*one_mention(name, 0, len(name)), np.array([0, 1]), titles)
     return {column.name: found[column] for column in Column}
 
 
@@ -21,6 +23,7 @@ def style(name, title):
         ("Cordoba", "Córdoba, Spain", {"title_has_comma": 1, "title_has_accent": 1, "name_has_accent": 0}),
         ("Giants", "Giants (Norse myth)", {"title_is_plural": 1, "qualifier_is_name": 1, "title_ends_small": 0}),
         ("zero", "0 (number)", {"title_opens_with_number": 1, "qualifier_is_name": 0, "title_spaces": 0}),
+        ("苹果", "苹果（2007年电影）", {"qualifier_is_name": 1, "title_length": 11, "title_spaces": 0}),
         ("Sun", "Sun", {"qualifier_is_name": -1, "title_length": 3, "title_is_plural": 0}),
     ],
 )

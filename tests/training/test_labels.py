@@ -34,15 +34,28 @@ def test_unlinked_mentions_are_traced_to_links_and_to_the_subject(labels):
     ]
 
 
-@pytest.mark.parametrize(("is_person", "origin"), [(True, origins.SHORTENED), (False, origins.FAMILIAR)])
-def test_only_a_person_takes_over_a_well_known_name_on_their_page(sample_home, is_person, origin):
+@pytest.fixture(scope="module")
+def well_known(sample_home):
+    """The sample's lexicon, with a hundred times the links."""
     lexicon = Linker.load(sample_home).kb.lexicon
     weight, total = (
         frozen(100 * counts, np.float32) for counts in (lexicon.dictionary.weight, lexicon.dictionary.total)
     )
-    lexicon = replace(lexicon, dictionary=lexicon.dictionary._replace(weight=weight, total=total))
+    return replace(lexicon, dictionary=lexicon.dictionary._replace(weight=weight, total=total))
+
+
+@pytest.mark.parametrize(("name", "takes_over"), [("Zelda Oregon", True), ("Zelda of Oregon", False)])
+def test_only_a_personal_name_that_is_linked_takes_over_a_well_known_one(well_known, name, takes_over):
+    text, links = f"{name} ran. That year, Oregon won.", np.array([[0, len(name), 10**6]])
+    labels = label_page(well_known, ENGLISH, text, links, Subject(9, [], False))
+    assert text[labels.start[-1] : labels.end[-1]] == "Oregon"
+    assert (labels.entity[-1] == 10**6) == takes_over
+
+
+@pytest.mark.parametrize(("is_person", "origin"), [(True, origins.SHORTENED), (False, origins.FAMILIAR)])
+def test_only_a_person_takes_over_a_well_known_name_on_their_page(well_known, is_person, origin):
     subject = Subject(10**6, ["Zelda Oregon"], is_person)
-    labels = label_page(lexicon, ENGLISH, "That year, Oregon won.", np.zeros((0, 3), np.int64), subject)
+    labels = label_page(well_known, ENGLISH, "That year, Oregon won.", np.zeros((0, 3), np.int64), subject)
     assert labels.origin.tolist() == [origin]
     assert (labels.entity[0] == subject.entity) == is_person
 

@@ -9,7 +9,7 @@ from recolink.release.forest import Forest
 from recolink.release.network import Network, squash
 from recolink.spark.boosting import training_rows
 from recolink.storage import Location
-from recolink.training.network import Contests, _slopes, fit_network, narrowed
+from recolink.training.network import Contests, _side_by_side, _slopes, fit_network, narrowed
 
 NAMES = ["a", "b", "noise", "constant", "huge"]
 
@@ -26,8 +26,8 @@ def in_threes(matrix):
 
 
 def fitted(matrix, right):
-    rows = training_rows(matrix, right, np.zeros(len(right)), np.arange(len(right)) // 3)
-    return fit_network(Contests.of(narrowed(rows)))
+    rows = narrowed(training_rows(matrix, right, np.zeros(len(right)), np.arange(len(right)) // 3))
+    return fit_network(Contests.of([rows[:30], rows[30:]]))
 
 
 def accuracy(network, matrix, right):
@@ -71,6 +71,14 @@ def test_the_slopes_are_those_of_the_loss():
             values[place] += 1e-3
             assert (loss() - before) / 1e-3 == pytest.approx(slope[place], abs=5e-3)
             values[place] -= 1e-3
+
+
+def test_members_side_by_side_give_the_mean_of_their_scores():
+    chance, bounds = np.random.default_rng(0), np.array([0, 2, 5])
+    inputs, guess = chance.normal(size=(5, 3)), chance.normal(size=5)
+    members = [[chance.normal(size=shape) for shape in ((4, 5), (6, 8), 4)] for _ in range(3)]
+    mean = np.mean([by_matrices(inputs, *layers, bounds, guess) for layers in members], axis=0)
+    assert by_matrices(inputs, *_side_by_side(members), bounds, guess) == pytest.approx(mean, abs=1e-4)
 
 
 def by_matrices(inputs, first, second, last, bounds, guess):

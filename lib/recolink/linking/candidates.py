@@ -46,6 +46,9 @@ class Column(IntEnum):
     prose_pages = 20
     spelling_share = 21
     singular_prior = 22
+    surname_prior = 23
+    """Under a personal name in the text that ends with this one."""
+    is_a_surname_here = 24
 
 
 _COLUMNS = len(Column)
@@ -70,16 +73,26 @@ class _Chains(NamedTuple):
     following: Array
     name: Array
     form: Array
+    personal: Array
+    """By name."""
 
 
 def find_candidates(
-    tokens: Tokens, dictionary: Dictionary, roles: Array, mentions: Names, others: Names, hidden: Array, expand: bool
+    tokens: Tokens,
+    dictionary: Dictionary,
+    roles: Array,
+    mentions: Names,
+    others: Names,
+    personal: Array,
+    hidden: Array,
+    expand: bool,
 ) -> Candidates:
-    """`others` are all the names of the batch. `hidden` is an entity, or -1, that each mention must not find.
+    """`others` are all the names of the batch, and `personal` says which of them look like a person's.
 
+    `hidden` is an entity, or -1, that each mention must not find.
     Without `expand`, the candidates are those of the paper: what the dictionary has seen under this very name.
     """
-    chains = _Chains(*_index_chains(tokens, roles, others))
+    chains = _Chains(*_index_chains(tokens, roles, others), personal)
     widest = int(
         np.max(
             dictionary.first_entry[mentions.row + 1] - dictionary.first_entry[mentions.row],
@@ -149,7 +162,7 @@ def _collect(
         case, spelling = letter_case(tokens.shape, first, end), spelling_key(tokens, mentions.start[i], mentions.end[i])
         count, total = _add_own(dictionary, row, case, spelling, hidden[i], expand, found[:widest], out)
 
-        unknown_longer = False
+        unknown_longer = is_surname = False
         link = chains.head[slot_of(chains.table, in_text(mentions.text[i], key))]
         while link:
             longer, form = chains.name[link], chains.form[link]
@@ -157,6 +170,8 @@ def _collect(
             encloses = others.start[longer] <= mentions.start[i] and mentions.end[i] <= others.end[longer]
             if form == forms.ACRONYM and case == forms.LOWER_CASE:
                 continue
+            as_surname = form == forms.SUFFIX and chains.personal[longer] and not encloses
+            is_surname |= as_surname
             if longer_row < 0 or dictionary.total[longer_row] == 0:
                 unknown_longer |= form == forms.SUFFIX and not encloses
                 continue
@@ -172,6 +187,8 @@ def _collect(
                     count = _append(found, out, count, dictionary.entity[entry], _CHAIN)
                 if encloses:
                     out[at, Column.enclosing_prior] = max(out[at, Column.enclosing_prior], prior)
+                if as_surname:
+                    out[at, Column.surname_prior] = max(out[at, Column.surname_prior], prior)
                 if prior > out[at, Column.coreference]:
                     out[at, Column.coreference], out[at, Column.chain_form] = prior, np.log2(form)
 
@@ -193,7 +210,7 @@ def _collect(
                     )
         for at in range(count):
             out[at, Column.all_name_links], out[at, Column.candidates] = total, count
-            out[at, Column.has_unknown_longer_name] = unknown_longer
+            out[at, Column.has_unknown_longer_name], out[at, Column.is_a_surname_here] = unknown_longer, is_surname
         offsets[i + 1] = begin + count
     return offsets, entity[: offsets[-1]], features[: offsets[-1]]
 

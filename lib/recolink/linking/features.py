@@ -12,6 +12,7 @@ from recolink.linking import (
     rivals,
     similarity,
     spelling,
+    title_match,
     traits,
     vectors,
 )
@@ -29,6 +30,7 @@ WORD_LISTS = ("description", "context", "topic")
 _WORDS = tuple(name for words in WORD_LISTS for name in _names(similarity.Column, f"{words}_"))
 LINK_WORDS = ("context", "topic", "neighbours", "usage")
 _TRAITS = (*_names(traits.Column), *(f"{words}_sameness" for words in LINK_WORDS))
+_TITLE_MATCH = _names(title_match.Match) + _names(title_match.Usage)
 _OVERLAPS = _names(coherence.Column, "in_") + _names(coherence.Column, "out_")
 
 # A lead is a feature less the best value among the mention's other candidates.
@@ -67,7 +69,7 @@ LOCAL = (
     *("entity_prior", "log_links", "entity_type", "name_share", "pages_a_link", "prose_links"),
     *_leads(LOCAL_LEADS),
 )
-FIXED = (*LOCAL, *_names(vectors.Column), *_TRAITS, *_names(marking.Column))
+FIXED = (*LOCAL, *_names(vectors.Column), *_TRAITS, *_names(marking.Column), *_TITLE_MATCH)
 """The same in every global round."""
 GLOBAL = (*FIXED, *_OVERLAPS, *_names(agreement.Column), *_names(rivals.Column), *_leads(GLOBAL_LEADS))
 CONFIDENCE = (*GLOBAL, "probability", "score", "margin")
@@ -90,12 +92,21 @@ GROUPS = {
     "title_words": tuple(
         name for name in _names(spelling.Column) if "words" in name or "word" in name or "qual" in name
     ),
-    "other_names": ("coreference", "chain_form", "enclosing_prior", "named_elsewhere", "has_unknown_longer_name"),
+    "other_names": (
+        "coreference",
+        "chain_form",
+        "enclosing_prior",
+        "named_elsewhere",
+        "has_unknown_longer_name",
+        "surname_prior",
+        "is_a_surname_here",
+    ),
     "overlaps": tuple(name for name in _OVERLAPS if name not in PAPER),
     "agreement": _names(agreement.Column),
     "vectors": _names(vectors.Column),
     "traits": _TRAITS,
     "marking": _names(marking.Column),
+    "title_match": _TITLE_MATCH,
     "rivals": ("rival_context", "rival_topic"),
 }
 

@@ -6,17 +6,20 @@ import numpy as np
 
 from recolink.compiled import Array, int64, kernel, step
 from recolink.linking.names import Names, continues_name
+from recolink.release.arrays import find_row
 from recolink.release.knowledge_base import Dictionary, Words
 from recolink.text.names import CALENDAR, NAME_ENDING, letter_case
 from recolink.text.tokens import (
     AFTER_BREAK,
     AFTER_JOINER,
+    ALL_CAPITALS,
     CAPITAL,
     CASELESS,
     LINE_START,
     NUMBER,
     SENTENCE_START,
     Tokens,
+    span_key,
     word_hash,
 )
 
@@ -40,9 +43,12 @@ class Column(IntEnum):
     is_date = 14
     text_tokens = 15
     tokens_before = 16
+    is_personal = 17
 
 
 _COLUMNS = len(Column)
+PROPER = 225
+"""A word with a `capital_share` above this is a name, and no common word."""
 
 
 @kernel
@@ -54,7 +60,7 @@ def name_features(tokens: Tokens, words: Words, dictionary: Dictionary, roles: A
         low, high = tokens.text_tokens[names.text[i]], tokens.text_tokens[names.text[i] + 1]
         out[i, Column.text_tokens], out[i, Column.tokens_before] = high - low, first - low
         if row >= 0:
-            out[i, Column.link_probability] = (dictionary.linked_pages[row] + 0.3) / (dictionary.pages[row] + 1)
+            out[i, Column.link_probability] = link_probability(dictionary, row)
             out[i, Column.pages_with_name], out[i, Column.name_weight] = dictionary.pages[row], dictionary.total[row]
         if first == end:
             continue
@@ -83,7 +89,25 @@ def name_features(tokens: Tokens, words: Words, dictionary: Dictionary, roles: A
                     around += 1
                     capitals += shape[token] & CAPITAL != 0
         out[i, Column.capitals_around] = capitals / max(around, 1)
+        out[i, Column.is_personal] = _is_personal(tokens, words, dictionary, int64(first), int64(end))
     return out
+
+
+@step
+def link_probability(dictionary: Dictionary, row: int) -> float:
+    return (dictionary.linked_pages[row] + 0.3) / (dictionary.pages[row] + 1)
+
+
+@step
+def _is_personal(tokens: Tokens, words: Words, dictionary: Dictionary, first: int, end: int) -> bool:
+    """Whether it has the shape of Betty Ford. A given name is proper and, unlike Texas, seldom linked."""
+    if not 2 <= end - first <= 4 or words.capital_share[tokens.word[first]] <= PROPER:
+        return False
+    for token in range(first, end):
+        if tokens.shape[token] & (CAPITAL | ALL_CAPITALS | NUMBER) != CAPITAL:
+            return False
+    row = find_row(dictionary.key, span_key(tokens.folded, tokens.classes, tokens.start[first], tokens.end[first]))
+    return row < 0 or dictionary.total[row] == 0 or link_probability(dictionary, row) < 0.045
 
 
 @step

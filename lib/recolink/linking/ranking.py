@@ -19,6 +19,7 @@ from recolink.linking.reading import Reading, name_trust
 from recolink.linking.rivals import rival_features
 from recolink.linking.similarity import similarity_features
 from recolink.linking.spelling import spelling_features
+from recolink.linking.title_match import TitleText, match_features, usage_features
 from recolink.linking.traits import sameness, style_features
 from recolink.linking.vectors import span_signs, title_signs, vector_features
 from recolink.linking.vocabulary import index_words
@@ -202,11 +203,14 @@ class Ranking:
         best = np.zeros((len(self.top), self.features.shape[1]), np.float32)
         best[self.top >= 0] = self.features[self.top[self.top >= 0]]
         marking = marking_features(self.reading, best, best[:, _COLUMN["spelt_as_title"]])
+        titles = TitleText.of(entities.strings("title", rows), lexicon.alphabet)
         return [
             vector_features(lexicon.vectors, spans, self.offsets, title_signs(entities.title_words, rows)),
-            style_features(tokens, mentions, self.offsets, rows, entities.title),
+            style_features(tokens, mentions, self.offsets, titles),
             *(sameness(getattr(entities, words), rows) for words in features.LINK_WORDS),
             np.repeat(marking, np.diff(self.offsets), axis=0),
+            match_features(tokens, mentions, self.offsets, titles),
+            usage_features(lexicon.dictionary, mentions, self.offsets, titles, self.entity, entities.link_count[rows]),
         ]
 
     def _entity_features(self) -> Array:

@@ -53,13 +53,14 @@ class Reading:
         ranked, self.mention_of_found = _one_of_each_name(self.found, self.found_features)
         self.mention_of_found += self.given
         self.mentions = given.join(self.found.take(ranked))
-        self.mention_features = np.concatenate(
-            [name_features(tokens, lexicon.words, dictionary, roles, given), self.found_features[ranked]]
-        )
+        given_looks = name_features(tokens, lexicon.words, dictionary, roles, given)
+        self.mention_features = np.concatenate([given_looks, self.found_features[ranked]])
         unseen = np.full(len(self.mentions.key), -1)
         unseen[: self.given] = -1 if hidden is None else hidden
-        names = given.join(self.matches) if expand else given.join(self.found)
-        self.candidates = find_candidates(tokens, dictionary, roles, self.mentions, names, unseen, expand)
+        others, other_looks = (self.matches, looks) if expand else (self.found, self.found_features)
+        names = given.join(others)
+        personal = np.append(given_looks[:, Column.is_personal], other_looks[:, Column.is_personal]) > 0
+        self.candidates = find_candidates(tokens, dictionary, roles, self.mentions, names, personal, unseen, expand)
 
         # Where spans are given, the text's other names still tell what it is about.
         telling = likely & ~raw & expand & (looks[:, Column.name_weight] > 0) & (enclosed_by == 0)

@@ -7,10 +7,12 @@ import numpy as np
 from recolink.compiled import Array, int64, kernel
 from recolink.linking.inner_loops import fetch_ahead
 from recolink.linking.names import Names
+from recolink.linking.title_match import TitleText
 from recolink.release.knowledge_base import MOST_COUNT, Lists
+from recolink.text.alphabet import DIGIT, LOWER, SYMBOL
 from recolink.text.tokens import LETTER_S, Tokens
 
-_SPACE, _BRACKET, _COMMA, _STOP, _ZERO, _SMALL_A = map(ord, " (,.0a")
+_SPACE, _COMMA, _STOP = map(ord, " ,.")
 _ASCII = 128
 
 
@@ -34,31 +36,31 @@ _COLUMNS = len(Column)
 
 
 @kernel
-def style_features(tokens: Tokens, mentions: Names, offsets: Array, rows: Array, titles: Lists) -> Array:
-    """`titles` has their UTF-8 bytes. Small words mark the title of a concept, and a comma that of a place."""
-    out = np.zeros((len(rows), _COLUMNS), np.float32)
+def style_features(tokens: Tokens, mentions: Names, offsets: Array, titles: TitleText) -> Array:
+    """Small words mark the title of a concept, and a comma that of a place."""
+    out = np.zeros((len(titles.bare_end), _COLUMNS), np.float32)
     for i in range(len(offsets) - 1):
         spaces, accent, plural = 0, False, False
         for point in tokens.points[mentions.start[i] : mentions.end[i]]:
             spaces, accent, plural = spaces + (point == _SPACE), accent or point >= _ASCII, point == LETTER_S
         for at in range(offsets[i], offsets[i + 1]):
-            title, style = titles.values[titles.offsets[rows[at]] : titles.offsets[rows[at] + 1]], out[at]
+            first, bare_end, end, style = titles.start[at], titles.bare_end[at], titles.start[at + 1], out[at]
             style[Column.name_has_accent], style[Column.name_is_plural] = accent, plural
-            style[Column.title_length], style[Column.qualifier_is_name] = len(title), -1
+            style[Column.title_length], style[Column.qualifier_is_name] = end - first, -1
+            for place in range(bare_end, end):
+                if titles.classes[place] >= SYMBOL:
+                    style[Column.qualifier_is_name] = titles.classes[place] != LOWER
+                    break
             words, small = 1, 0
-            for place in range(len(title)):
-                letter = title[place]
-                if letter == _SPACE and place + 2 < len(title):
-                    if title[place + 1] == _BRACKET:
-                        style[Column.qualifier_is_name] = title[place + 2] < _SMALL_A
-                        break
-                    style[Column.title_ends_small] = _SMALL_A <= title[place + 1] < _ASCII
-                    small += _SMALL_A <= title[place + 1] < _ASCII
-                words += letter == _SPACE
+            for place in range(first, bare_end):
+                letter = titles.points[place]
+                if letter == _SPACE and place + 1 < bare_end:
+                    style[Column.title_ends_small] = titles.classes[place + 1] == LOWER
+                    words, small = words + 1, small + (titles.classes[place + 1] == LOWER)
                 style[Column.title_has_comma] += letter == _COMMA
                 style[Column.title_has_stop] += letter == _STOP
                 style[Column.title_has_accent] = max(style[Column.title_has_accent], letter >= _ASCII)
-                style[Column.title_opens_with_number] += place == 0 and _ZERO <= letter < _ZERO + 10
+                style[Column.title_opens_with_number] += place == first and titles.classes[place] == DIGIT
                 style[Column.title_is_plural] = letter == LETTER_S
             style[Column.title_spaces], style[Column.title_small_words] = words - 1 - spaces, small / words
     return out

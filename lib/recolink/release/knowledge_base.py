@@ -133,7 +133,6 @@ class Entities:
         self._columns = columns = open_group(folder, "entities")
         self.id, self.page_id, self.type = columns["id"], columns["page_id"], columns["type"]
         self.link_count, self.has_page = columns["link_count"], columns["has_page"]
-        self.title = Lists(columns["title.offsets"], columns["title"], columns["name_words"])
         self.letters = Lists(columns["letters.offsets"], columns["letters"], columns["name_words"])
         self.title_words = Lists(columns["title_words.offsets"], columns["title_words"], columns["name_words"])
         self.title_form, self.spelling = columns["title_form"], columns["spelling"]

@@ -20,6 +20,7 @@ FeatureGroup = Literal[
     "vectors",
     "traits",
     "marking",
+    "title_match",
 ]
 
 

@@ -2,7 +2,7 @@
 
 from functools import partial, reduce
 
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from recolink.spark.concurrently import concurrently
@@ -41,9 +41,11 @@ def run(job: Job) -> Counts:
     shard_count = -(-train.mentions // len(turns.numbers) // MENTIONS_A_SHARD)
     shards.folder.delete()
 
+    def is_counted_in(turn: int) -> Column:
+        return is_counted(kb) & ~turns.is_held_out(turn)
+
     def cut_examples(turn: int) -> DataFrame:
-        held_out, lexicon_folder = turns.is_held_out(turn), shards.lexicon_folder(turn)
-        counted = is_counted(kb) & ~held_out
+        held_out, counted, lexicon_folder = turns.is_held_out(turn), is_counted_in(turn), shards.lexicon_folder(turn)
         names = anchors(pages, counted, entities, ALIASES.read(spark, folder), corpus)
         concurrently(
             lambda: write_vectors(pages.where(counted), corpus, lexicon_folder),
@@ -53,7 +55,7 @@ def run(job: Job) -> Counts:
         return (examples if gold is None or turn else examples.unionByName(gold)).withColumn("turn", F.lit(turn))
 
     def join_shards(turn: int) -> dict[str, int]:
-        counted = pages.where(is_counted(kb) & ~turns.is_held_out(turn))
+        counted = pages.where(is_counted_in(turn))
         held_out = entities.where(turns.is_held_out(turn)).select(F.col("id").alias("entity"))
         descriptions = DESCRIPTIONS.read(spark, folder).join(held_out, "entity", "left_anti")
         rows = join_entities(entities, link_sets(counted, corpus), descriptions, contexts(counted, corpus))

@@ -31,16 +31,20 @@ _PAGES_FOR_DETECTION = 5000
 
 def plan_turns(train: TrainSettings, pages: int) -> Turns:
     """One turn, unless the dump is too small to spare all the pages at once."""
-    wanted = _PAGES_FOR_DETECTION if train.gold else train.mentions / _MENTIONS_A_PAGE * 1.6  # Many pages have fewer.
-    share, most = wanted / max(pages, 1), train.held_out_share
+    share, most = _pages_wanted(train) / max(pages, 1), train.held_out_share
     count = 1 if train.gold else min(math.ceil(share / most), int(1 / most))
     return Turns(range(count), min(share / count, most))
+
+
+def _pages_wanted(train: TrainSettings) -> float:
+    return _PAGES_FOR_DETECTION if train.gold else train.mentions / _MENTIONS_A_PAGE * 1.6  # Many pages have fewer.
 
 
 def dump_examples(pages: DataFrame, corpus: Corpus, lexicon_folder: Location, train: TrainSettings) -> DataFrame:
     turns = plan_turns(train, corpus.totals.pages)
     held_out = len(turns.numbers) * turns.share * corpus.totals.pages
-    mentions = _MENTIONS_A_PAGE if train.gold else int(1.6 * train.mentions / max(held_out, 1))
+    # What a small dump lacks in pages must come from its long ones, which are few.
+    mentions = int(_MENTIONS_A_PAGE * (1 if train.gold else _pages_wanted(train) / max(held_out, 1)) ** 2)
 
     def cut(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.Table]:
         lexicon, titles = Lexicon.open(lexicon_folder), corpus.titles()

@@ -9,7 +9,7 @@ import numpy as np
 
 from recolink.compiled import Array, kernel
 from recolink.linking.hash_table import new_table, slot_of
-from recolink.linking.name_features import Column, name_features
+from recolink.linking.name_features import PROPER, Column, name_features
 from recolink.linking.names import Names, given_names, match_names
 from recolink.release.arrays import find_row
 from recolink.release.knowledge_base import Dictionary, Lexicon
@@ -58,15 +58,17 @@ def label_page(lexicon: Lexicon, language: Language, text: str, links: Array, su
         given_names(tokens, dictionary.key, owner, start, end),
         np.append(links[:, 2], [subject.entity] * len(subject.names)),
     )
-    is_name = _are_names(tokens, sources, name_features(tokens, lexicon.words, dictionary, roles, sources))
+    source_looks = name_features(tokens, lexicon.words, dictionary, roles, sources)
+    is_name = _are_names(tokens, sources, source_looks)
+    is_person = np.where(owner > 0, subject.is_person, source_looks[:, Column.is_personal] > 0)
 
     matches = match_names(tokens, dictionary.key, roles)
     matches = matches.take(np.flatnonzero(matches.text == 0))
     matches = matches.take(np.argsort(matches.start - matches.end, kind="stable"))  # The longest claim tokens first.
     looks = name_features(tokens, lexicon.words, dictionary, roles, matches)
-    entity, person = entity.astype(np.int64), int(subject.entity) if subject.is_person else _UNCLEAR
+    entity = entity.astype(np.int64)
     traced = _trace(
-        tokens, lexicon.words.capital_share, dictionary, roles, sources, entity, is_name, person, matches, looks
+        tokens, lexicon.words.capital_share, dictionary, roles, sources, entity, is_name, is_person, matches, looks
     )
 
     linked = np.stack([start, end, entity, np.where(is_name, LINKED, COMMON_NOUN), sources.key, sources.key], axis=1)
@@ -104,7 +106,7 @@ def _trace(
     sources: Names,
     entity: Array,
     is_name: Array,
-    person: int,
+    is_person: Array,
     matches: Names,
     looks: Array,
 ) -> Array:
@@ -123,7 +125,8 @@ def _trace(
         first, end = core_tokens(tokens, roles, sources.first_token[i], sources.end_token[i])
         keys[0], kinds[0] = sources.key[i], 0
         # Obama stands for Barack Obama and Sony for Sony Music, but not Africa for South Africa.
-        proper_first, proper_last = capital_share[tokens.word[first]] > 225, capital_share[tokens.word[end - 1]] > 205
+        proper_first = capital_share[tokens.word[first]] > PROPER
+        proper_last = capital_share[tokens.word[end - 1]] > 205
         for j in range(1 + short_forms(tokens, first, end, keys[1:], kinds[1:])):
             surname = kinds[j] == forms.SUFFIX and proper_first and (proper_last or sources.text[i] > 0)
             brand = kinds[j] == forms.PREFIX and proper_first and not proper_last and sources.text[i] > 0
@@ -131,7 +134,7 @@ def _trace(
                 continue
             slot = slot_of(table, keys[j])
             if table[slot] == 0 or (kinds[j] == 0 and form[slot] != 0):
-                table[slot], meaning[slot], source[slot], form[slot] = keys[j], entity[i], sources.key[i], kinds[j]
+                table[slot], meaning[slot], source[slot], form[slot] = keys[j], entity[i], i, kinds[j]
             elif meaning[slot] != entity[i] and (kinds[j] == 0 or form[slot] != 0):
                 meaning[slot] = _UNCLEAR
 
@@ -152,8 +155,8 @@ def _trace(
         clear = meaning[slot] != _UNCLEAR
         well_known = weight >= 30 and dictionary.weight[top] >= 0.7 * weight
         if fits and well_known and dictionary.entity[top] != meaning[slot]:
-            # Ford is Gerald Ford on his own page. Elsewhere that is as unsure as Nevada is beside Sierra Nevada.
-            clear &= form[slot] != forms.SUFFIX or meaning[slot] == person
+            # Ford is Gerald Ford where he is named, but Chicago is seldom the University of Chicago.
+            clear &= form[slot] != forms.SUFFIX or is_person[source[slot]]
             fits = form[slot] != forms.PREFIX
         if fits and clear:
             answer, origin = meaning[slot], SHORTENED if form[slot] else REPEATED
@@ -163,9 +166,8 @@ def _trace(
         else:
             continue
         taken[first:end] = True
-        for column, value in enumerate(
-            (matches.start[i], matches.end[i], answer, origin, matches.key[i], source[slot])
-        ):
+        source_key = sources.key[source[slot]] if table[slot] else 0
+        for column, value in enumerate((matches.start[i], matches.end[i], answer, origin, matches.key[i], source_key)):
             found[count, column] = value
         count += 1
     return found[:count]

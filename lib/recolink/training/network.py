@@ -1,5 +1,7 @@
 """Fitting a ranker's network, by AdamW on the softmax over each mention's candidates."""
 
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +11,13 @@ import pyarrow.compute as pc
 from recolink.compiled import Array, kernel
 from recolink.linking.groups import softmax
 from recolink.release.network import Network, bend, hear_rivals, rival_share, squash
+from recolink.spark.concurrently import concurrently
 
 _UNITS, _SOFTNESS = (128, 64), 6.0
-_EPOCHS, _MENTIONS_A_STEP = 6, 256
+_MEMBERS = 2
+"""Networks that learn apart make other mistakes, so their mean beats one that is twice as wide."""
+_MOST_EPOCHS, _LEAST_EPOCHS, _MENTIONS_TO_SEE = 6, 3, 2_000_000
+_MENTIONS_A_STEP = 256
 _RATE, _DECAY, _WARM_UP_STEPS = 3e-3, 0.15, 50
 _SAMPLED_ROWS = 50_000
 
@@ -28,11 +34,16 @@ class Contests(NamedTuple):
     """The top 16 bits of each."""
 
     @classmethod
-    def of(cls, rows: pa.Table) -> "Contests":
+    def of(cls, parts: Iterable[pa.Table]) -> "Contests":
         """From rows that `narrowed` made, with those of a group together."""
+        features, rest = bytearray(), []
+        for part in parts:  # Joining whole tables would hold the features twice.
+            features += pc.list_flatten(part["features"]).to_numpy().data
+            rest.append(part.drop_columns("features"))
+        rows = pa.concat_tables(rest)
         group, label, offset = (rows[name].to_numpy() for name in ("group", "label", "offset"))
         bounds = np.flatnonzero(np.diff(group, prepend=-1, append=-1))
-        return cls(bounds, label, offset, pc.list_flatten(rows["features"]).to_numpy().reshape(len(rows), -1))
+        return cls(bounds, label, offset, np.frombuffer(features, np.uint16).reshape(len(rows), -1))
 
     def values(self, rows: Array | slice) -> Array:
         return (self.features[rows].astype(np.uint32) << 16).view(np.float32)
@@ -45,39 +56,54 @@ def narrowed(rows: pa.RecordBatch) -> pa.Table:
 
 
 def fit_network(contests: Contests) -> Network:
-    chance, count = np.random.default_rng(0), len(contests.bounds) - 1
     sample = contests.values(slice(None, None, 1 + len(contests.right) // _SAMPLED_ROWS))
     sharpness = np.array([1 / np.quantile(size[size > 0], 0.25) if size.any() else 0 for size in np.abs(sample.T)])
     sharpness = sharpness.astype(np.float32)
     sample = squash(sample, sharpness)
     mean, spread = sample.mean(axis=0), sample.std(axis=0) + np.float32(0.15)
 
-    shapes = ((len(mean), _UNITS[0]), (_UNITS[0], 2 * _UNITS[1]))
+    def inputs_of(rows: Array) -> Array:
+        return (squash(contests.values(rows), sharpness) - mean) / spread
+
+    members = concurrently(*(partial(_fit_member, contests, inputs_of, seed) for seed in range(_MEMBERS)))
+    first, second, last = _side_by_side(members)
+    first[:-1] /= spread[:, None]  # The first layer takes in the inputs' mean and spread.
+    first[-1] -= mean @ first[:-1]
+    return Network(np.arange(len(mean)), sharpness, first, second, last, np.array(_SOFTNESS, np.float32))
+
+
+def _fit_member(contests: Contests, inputs_of: Callable[[Array], Array], seed: int) -> list[Array]:
+    chance, count = np.random.default_rng(seed), len(contests.bounds) - 1
+    shapes = ((contests.features.shape[1], _UNITS[0]), (_UNITS[0], 2 * _UNITS[1]))
     layers = [
         np.vstack([chance.normal(0, (2 / rows) ** 0.5, (rows, units)), np.zeros(units)]) for rows, units in shapes
     ]
     weights = [values.astype(np.float32) for values in (*layers, np.zeros(_UNITS[1]))]
     moments = [(np.zeros_like(values), np.zeros_like(values)) for values in weights]
-    order = np.concatenate([chance.permutation(count) for _ in range(_EPOCHS)])
+    epochs = np.clip(_MENTIONS_TO_SEE // count, _LEAST_EPOCHS, _MOST_EPOCHS)
+    order = np.concatenate([chance.permutation(count) for _ in range(epochs)])
     batches = np.array_split(order, -(-len(order) // _MENTIONS_A_STEP))
     for done, mentions in enumerate(batches):
         first, sizes = contests.bounds[mentions], contests.bounds[mentions + 1] - contests.bounds[mentions]
         bounds = np.append(0, sizes.cumsum())
         rows = np.repeat(first - bounds[:-1], sizes) + np.arange(bounds[-1])
-        inputs = (squash(contests.values(rows), sharpness) - mean) / spread
-        slopes = _slopes(weights, inputs, contests.offset[rows], contests.right[rows], bounds)
+        slopes = _slopes(weights, inputs_of(rows), contests.offset[rows], contests.right[rows], bounds)
         rate = _RATE * min((done + 1) / _WARM_UP_STEPS, 1 - done / len(batches))
         for values, slope, (drift, size) in zip(weights, slopes, moments, strict=True):
             drift += 0.1 * (slope - drift)
             size += 0.01 * (slope * slope + 1e-14 - size)
             values -= rate * (drift / np.sqrt(size) + _DECAY * values)
+    return weights
 
-    first_layer = weights[0]  # It takes in the inputs' mean and spread.
-    first_layer[:-1] /= spread[:, None]
-    first_layer[-1] -= mean @ first_layer[:-1]
-    return Network(
-        np.arange(len(mean)), sharpness, first_layer, weights[1], weights[2], np.array(_SOFTNESS, np.float32)
-    )
+
+def _side_by_side(members: list[list[Array]]) -> list[Array]:
+    """The layers of one network, whose score is the mean of theirs."""
+    firsts, seconds, lasts = zip(*members, strict=True)
+    inner, outer = firsts[0].shape[1], len(lasts[0])
+    second = np.zeros((len(members) * inner + 1, 2, len(members), outer), np.float32)  # Own units, then rivals'.
+    for member, weights in enumerate(seconds):
+        second[[*range(member * inner, (member + 1) * inner), -1], :, member] = weights.reshape(-1, 2, outer)
+    return [np.hstack(firsts), second.reshape(len(second), -1), np.hstack(lasts) / len(members)]
 
 
 def _slopes(weights: list[Array], inputs: Array, offset: Array, right: Array, bounds: Array) -> list[Array]:

@@ -15,7 +15,8 @@ from recolink.training.labels import Labels
 _SPLITS: dict[Split, float] = {"fold_0": 0.08, "fold_1": 0.84, "calibration": 0.05, "validation": 0.03}
 """The first global ranker has the last word, and gains most from more examples."""
 GOLD_SPLITS: dict[Split, float] = {"fold_0": 0.38, "fold_1": 0.41, "calibration": 0.13, "validation": 0.08}
-_NEWS_SHARE = 0.3
+_NEWS_SHARE, _MOST_NEWS = 0.3, 60
+"""Of a page's mentions. More would mostly repeat its names."""
 _REMOVED_SHARE = 0.05
 """Of the calibration mentions, those whose entity is taken out of the knowledge base."""
 _RARE_LINKS, _RARE_REMOVED_IN_NEWS = 20, 0.5
@@ -64,7 +65,7 @@ def page_examples(title: str, text: str, labels: Labels, mentions: int, news: bo
             budget -= len(chosen)
             yield example("article", first, labels.end[chosen[-1]] + 200 if budget < 0 else end, chosen)
 
-    budget = mentions * _NEWS_SHARE * news
+    budget = min(mentions * _NEWS_SHARE, _MOST_NEWS) * news
     for first, end in _passages(text, chance, (1, 1, 300, 800, 2000), lead_first=False):
         if budget <= 0:
             break

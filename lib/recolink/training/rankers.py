@@ -1,6 +1,7 @@
 """Training one round's ranker, and measuring it."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -73,10 +74,10 @@ def _train_network(blobs: DataFrame, models: Location, name: str, columns: list[
     """One task learns it, and hands it over in the ranker's file."""
 
     def learn(ranges: Iterator[pa.Table]) -> Iterator[pa.Table]:
-        if tables := [table.sort_by("group") for table in ranges]:
-            network = fit_network(Contests.of(pa.concat_tables(tables)))
-            Scorer(Forest.from_xgboost(None), network).save(models, name, columns)
-            yield pa.table({"rows": [sum(map(len, tables))]})
+        if first := next(ranges, None):
+            contests = Contests.of(table.sort_by("group") for table in chain([first], ranges))
+            Scorer(Forest.from_xgboost(None), fit_network(contests)).save(models, name, columns)
+            yield pa.table({"rows": [len(contests.right)]})
 
     learned = gather(blobs, learn, ROW_COUNT, partitions=1).collect()
     return Scorer.load(models, name, columns).network if learned else Network.empty()
