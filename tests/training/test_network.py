@@ -101,6 +101,12 @@ def test_the_kernels_equal_matrix_products_in_any_batch(network):
     assert scores[7:9].tolist() == network.predict(matrix[7:9], np.array([0, 2]), guess[7:9]).tolist()
 
 
+def test_a_long_batch_scores_as_its_mentions_do_alone(network):
+    matrix, _ = contests(4, 300)
+    alone = [network.predict(*in_threes(rows)) for rows in np.split(matrix, 300)]
+    assert network.predict(*in_threes(matrix)).tolist() == np.concatenate(alone).tolist()
+
+
 @given(st.floats(-(2.0**60), 2.0**60, width=32))
 def test_squashing_is_near_a_signed_logarithm(value):
     [[squashed]] = squash(np.array([[value]], np.float32), np.array([3], np.float32))

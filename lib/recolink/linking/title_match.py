@@ -11,9 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from recolink.compiled import Array, int64, kernel, step
+from recolink.linking.inner_loops import prefetch
 from recolink.linking.name_features import link_probability
 from recolink.linking.names import Names
-from recolink.release.arrays import find_row
+from recolink.release.arrays import find_rows
 from recolink.release.knowledge_base import Dictionary
 from recolink.text.alphabet import LOWER, code_points, look_up
 from recolink.text.names import bare_title
@@ -111,11 +112,15 @@ def usage_features(
 ) -> Array:
     """`links` is each candidate's count under all of its names."""
     out = np.zeros((len(entities), _USAGES), np.float32)
+    keys = np.empty(len(entities), np.int64)
+    for at in range(len(keys)):
+        keys[at] = span_key(titles.folded, titles.classes, titles.start[at], titles.bare_end[at])
+    rows = find_rows(dictionary.key, keys)
     for i in range(len(offsets) - 1):
         for at in range(offsets[i], offsets[i + 1]):
-            key = span_key(titles.folded, titles.classes, titles.start[at], titles.bare_end[at])
-            row, usage = find_row(dictionary.key, key), out[at]
-            usage[Usage.title_is_the_name] = key == mentions.key[i]
+            _fetch_ahead(dictionary, rows, at)
+            row, usage = rows[at], out[at]
+            usage[Usage.title_is_the_name] = keys[at] == mentions.key[i]
             if row < 0:
                 continue
             for entry in range(dictionary.first_entry[row], dictionary.first_entry[row + 1]):
@@ -131,3 +136,16 @@ def usage_features(
             usage[Usage.title_pages] = dictionary.pages[row]
             usage[Usage.title_link_probability] = link_probability(dictionary, row)
     return out
+
+
+@step
+def _fetch_ahead(dictionary: Dictionary, rows: Array, at: int) -> None:
+    row, entry = rows[min(at + 8, len(rows) - 1)], dictionary.first_entry[max(rows[min(at + 4, len(rows) - 1)], 0)]
+    prefetch(dictionary.first_entry, row)
+    prefetch(dictionary.total, row)
+    prefetch(dictionary.pages, row)
+    prefetch(dictionary.linked_pages, row)
+    prefetch(dictionary.entity, entry)
+    prefetch(dictionary.weight, entry)
+    for shares in (dictionary.lower_share, dictionary.prose_share, dictionary.spelling_share):
+        prefetch(shares, entry)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple, get_args
 
 import numpy as np
@@ -150,9 +151,22 @@ class Entities:
 
     def strings(self, column: str, rows: Array) -> list[str]:
         """`title`, `qid` or `own_id`; empty where there is none."""
-        offsets, data = self._columns[f"{column}.offsets"], self._columns[column].data
-        bounds = zip(offsets[rows].tolist(), offsets[rows + 1].tolist(), strict=True)
-        return [str(data[start:end], "utf-8") if start < end else "" for start, end in bounds]
+        data, ends = _gather(self._columns[column], self._columns[f"{column}.offsets"], rows.astype(np.int64))
+        text = data.tobytes().decode()
+        return [text[start:end] for start, end in pairwise(ends.tolist())]
+
+
+@kernel
+def _gather(data: Array, offsets: Array, rows: Array) -> tuple[Array, Array]:
+    """These strings' UTF-8 bytes end to end, and their bounds in characters."""
+    gathered = np.empty((offsets[rows + 1] - offsets[rows]).sum(), np.uint8)
+    bounds, size, characters = np.zeros(len(rows) + 1, np.int64), 0, 0
+    for at, row in enumerate(rows):
+        for place in range(offsets[row], offsets[row + 1]):
+            gathered[size] = data[place]
+            size, characters = size + 1, characters + (data[place] & 0xC0 != 0x80)
+        bounds[at + 1] = characters
+    return gathered, bounds
 
 
 class Totals(NamedTuple):

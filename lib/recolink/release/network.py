@@ -7,10 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from recolink.compiled import Array, kernel, step
+from recolink.release.layer import layer
 
 _ONE = np.float32(1).view(np.int32)
 _HEED = np.float32(0.7)
 """Rivals count by their probability to this power."""
+_MENTIONS_AT_ONCE = 128
+"""Their layers stay in the cache."""
 
 
 class Network(NamedTuple):
@@ -32,11 +35,17 @@ class Network(NamedTuple):
 
     def predict(self, features: Array, bounds: Array, guess: Array) -> Array:
         """What to add to each row's `guess`. `bounds` has where each mention's rows begin, and the end."""
-        if not len(self.columns):
-            return np.zeros(len(features), np.float32)
+        scores = np.zeros(len(features), np.float32)
+        for mention in range(0, len(bounds) - 1 if len(self.columns) else 0, _MENTIONS_AT_ONCE):
+            part = bounds[mention : mention + _MENTIONS_AT_ONCE + 1]
+            rows = slice(part[0], part[-1])
+            scores[rows] = self._score(features[rows], part - part[0], guess[rows])
+        return scores
+
+    def _score(self, features: Array, bounds: Array, guess: Array) -> Array:
         softness = float(self.softness)
-        inner = _layer(squash(features.take(self.columns, axis=1), self.sharpness), self.first)
-        outer = hear_rivals(_layer(bend(inner, softness), self.second), len(self.last), bounds, guess)
+        inner = layer(squash(features.take(self.columns, axis=1), self.sharpness), self.first)
+        outer = hear_rivals(layer(bend(inner, softness), self.second), len(self.last), bounds, guess)
         return (bend(outer, softness) * self.last).sum(axis=1)
 
 
@@ -89,26 +98,3 @@ def squash(features: Array, sharpness: Array) -> Array:
             size = np.float32(bits[column] - _ONE) * np.float32(2.0**-23)
             out[row, column] = -size if features[row, column] < 0 else size
     return out
-
-
-@kernel
-def _layer(inputs: Array, weights: Array) -> Array:
-    """Two rows and four inputs a pass, so that weights and sums are seldom loaded."""
-    rows, width, units = len(inputs), inputs.shape[1], weights.shape[1]
-    out = np.empty((rows + 1, units), np.float32)
-    for row in range(0, rows, 2):
-        one, other, sums, other_sums = inputs[row], inputs[min(row + 1, rows - 1)], out[row], out[row + 1]
-        for unit in range(units):
-            sums[unit] = other_sums[unit] = weights[width, unit]
-        for at in range(0, width - 3, 4):
-            x0, x1, x2, x3 = one[at], one[at + 1], one[at + 2], one[at + 3]
-            y0, y1, y2, y3 = other[at], other[at + 1], other[at + 2], other[at + 3]
-            for unit in range(units):
-                w0, w1, w2, w3 = weights[at, unit], weights[at + 1, unit], weights[at + 2, unit], weights[at + 3, unit]
-                sums[unit] += (x0 * w0 + x1 * w1) + (x2 * w2 + x3 * w3)
-                other_sums[unit] += (y0 * w0 + y1 * w1) + (y2 * w2 + y3 * w3)
-        for at in range(width // 4 * 4, width):
-            for unit in range(units):
-                sums[unit] += one[at] * weights[at, unit]
-                other_sums[unit] += other[at] * weights[at, unit]
-    return out[:rows]
