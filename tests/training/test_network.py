@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from recolink.errors import RecolinkError
 from recolink.linking.model import Scorer
 from recolink.release.forest import Forest
-from recolink.release.network import Network, squash
+from recolink.release.network import Network, bend, squash
 from recolink.spark.boosting import training_rows
 from recolink.storage import Location
 from recolink.training.network import Contests, _side_by_side, _slopes, fit_network, narrowed
@@ -120,6 +120,13 @@ def test_a_saved_model_finds_its_features_by_name(network, tmp_path):
     assert loaded.rank(*in_threes(matrix[:, ::-1])).tolist() == network.predict(*in_threes(matrix)).tolist()
     with pytest.raises(RecolinkError, match="huge"):
         Scorer.load(folder, "ranker", NAMES[:-1])
+
+
+def test_a_network_saved_without_softness_has_a_sharp_corner(network, tmp_path):
+    np.savez(tmp_path / "ranker.npz", *Forest.from_xgboost(None), *network[:-1])
+    (Location.of(tmp_path) / "ranker.json").write_json(NAMES)
+    softness = float(Scorer.load(Location.of(tmp_path), "ranker", NAMES).network.softness)
+    assert bend(np.array([[-0.01, 0.01]], np.float32), softness).tolist() == [[0, pytest.approx(0.01)]]
 
 
 def test_a_damaged_model_is_refused(tmp_path):
