@@ -36,7 +36,9 @@ class Network(NamedTuple):
     def predict(self, features: Array, bounds: Array, guess: Array) -> Array:
         """What to add to each row's `guess`. `bounds` has where each mention's rows begin, and the end."""
         scores = np.zeros(len(features), np.float32)
-        for mention in range(0, len(bounds) - 1 if len(self.columns) else 0, _MENTIONS_AT_ONCE):
+        if not len(self.columns):
+            return scores
+        for mention in range(0, len(bounds) - 1, _MENTIONS_AT_ONCE):
             part = bounds[mention : mention + _MENTIONS_AT_ONCE + 1]
             rows = slice(part[0], part[-1])
             scores[rows] = self._score(features[rows], part - part[0], guess[rows])
