@@ -1,3 +1,3 @@
 """The version of the package. Raise it with any change to what a stage makes, so that homes make that anew."""
 
-VERSION = "0.3.0"
+VERSION = "0.4.0"

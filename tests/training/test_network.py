@@ -9,7 +9,7 @@ from recolink.release.forest import Forest
 from recolink.release.network import Network, bend, squash
 from recolink.spark.boosting import training_rows
 from recolink.storage import Location
-from recolink.training.network import Contests, _side_by_side, _slopes, fit_network, narrowed
+from recolink.training.network import _DOUBT, Contests, _side_by_side, _slopes, fit_network, narrowed
 
 NAMES = ["a", "b", "noise", "constant", "huge"]
 
@@ -55,6 +55,14 @@ def test_it_learns_what_only_the_rivals_show():
     assert accuracy(fitted(*odd_ones(0)), *odd_ones(1)) == 1
 
 
+def test_its_scores_are_true_to_the_odds():
+    """The row with the feature is right three times in four."""
+    matrix = np.tile(np.float32([[1], [0], [0]]), (8000, 1))
+    right = (np.tile([0, 0, 0, 0, 0, 0, 1, 2], 1000)[:, None] == np.arange(3)).ravel()
+    odds = np.exp(fitted(matrix, right).predict(*in_threes(matrix[:3])))
+    assert odds[0] / odds.sum() == pytest.approx(0.75, abs=0.02)
+
+
 def test_the_slopes_are_those_of_the_loss():
     chance, bounds = np.random.default_rng(0), np.array([0, 2, 5, 9])
     inputs, guess = (chance.normal(size=shape).astype(np.float32) for shape in ((9, 3), 9))
@@ -62,8 +70,8 @@ def test_the_slopes_are_those_of_the_loss():
     right = np.isin(np.arange(9), [1, 2, 8]).astype(np.float32)
 
     def loss():
-        scores = guess + by_matrices(inputs, *weights, bounds, guess)
-        return (np.log(np.add.reduceat(np.exp(scores), bounds[:-1])) - scores[right > 0]).mean()
+        odds = np.exp((guess + by_matrices(inputs, *weights, bounds, guess)) / (1 - _DOUBT))
+        return (1 - (odds[right > 0] / np.add.reduceat(odds, bounds[:-1])) ** _DOUBT).mean() / _DOUBT
 
     for values, slope in zip(weights, _slopes(weights, inputs, guess, right, bounds), strict=True):
         for place in np.ndindex(values.shape):

@@ -6,6 +6,7 @@ from recolink.linking import (
     agreement,
     candidates,
     coherence,
+    habits,
     marking,
     name_features,
     neighbours,
@@ -58,6 +59,7 @@ GLOBAL_LEADS = (
     "in_best_page",
     "in_page_mass",
     *_names(vectors.Column),
+    *habits.CHOICES,
 )
 
 LOCAL = (
@@ -69,7 +71,7 @@ LOCAL = (
     *("entity_prior", "log_links", "entity_type", "name_share", "pages_a_link", "prose_links"),
     *_leads(LOCAL_LEADS),
 )
-FIXED = (*LOCAL, *_names(vectors.Column), *_TRAITS, *_names(marking.Column), *_TITLE_MATCH)
+FIXED = (*LOCAL, *_names(vectors.Column), *habits.COLUMNS, *_TRAITS, *_names(marking.Column), *_TITLE_MATCH)
 """The same in every global round."""
 GLOBAL = (*FIXED, *_OVERLAPS, *_names(agreement.Column), *_names(rivals.Column), *_leads(GLOBAL_LEADS))
 CONFIDENCE = (*GLOBAL, "probability", "score", "margin")
@@ -104,6 +106,7 @@ GROUPS = {
     "overlaps": tuple(name for name in _OVERLAPS if name not in PAPER),
     "agreement": _names(agreement.Column),
     "vectors": _names(vectors.Column),
+    "habits": habits.COLUMNS,
     "traits": _TRAITS,
     "marking": _names(marking.Column),
     "title_match": _TITLE_MATCH,

@@ -12,16 +12,18 @@ from recolink.linking.candidates import Column as Found
 from recolink.linking.coherence import overlap_features
 from recolink.linking.context import Voices, gather_context
 from recolink.linking.groups import contenders, fill_leads, softmax
+from recolink.linking.habits import habit_features
 from recolink.linking.marking import marking_features
 from recolink.linking.model import Rankers, Scorer
 from recolink.linking.neighbours import neighbour_features
 from recolink.linking.reading import Reading, name_trust
 from recolink.linking.rivals import rival_features
+from recolink.linking.signs import Passages, choice_signs, span_signs, title_signs
 from recolink.linking.similarity import similarity_features
 from recolink.linking.spelling import spelling_features
 from recolink.linking.title_match import TitleText, match_features, usage_features
 from recolink.linking.traits import sameness, style_features
-from recolink.linking.vectors import span_signs, title_signs, vector_features
+from recolink.linking.vectors import vector_features
 from recolink.linking.vocabulary import index_words
 from recolink.release.knowledge_base import KnowledgeBase
 
@@ -204,8 +206,11 @@ class Ranking:
         best[self.top >= 0] = self.features[self.top[self.top >= 0]]
         marking = marking_features(self.reading, best, best[:, _COLUMN["spelt_as_title"]])
         titles = TitleText.of(entities.strings("title", rows), lexicon.alphabet)
+        title_words, passages = title_signs(entities.title_words, rows), Passages.of(tokens, lexicon.words.rarity)
+        choices = choice_signs(tokens, mentions, self.offsets, titles, title_words)
         return [
-            vector_features(lexicon.vectors, spans, self.offsets, title_signs(entities.title_words, rows)),
+            vector_features(lexicon.vectors, spans, self.offsets, title_words),
+            habit_features(lexicon.vectors, spans, passages, passages.around(mentions), self.offsets, choices),
             style_features(tokens, mentions, self.offsets, titles),
             *(sameness(getattr(entities, words), rows) for words in features.LINK_WORDS),
             np.repeat(marking, np.diff(self.offsets), axis=0),

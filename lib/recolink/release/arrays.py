@@ -1,6 +1,7 @@
 """A group of columns as flat files: written as a stream, read by memory map.
 
-A column of numbers is one file. A column of lists, strings or bytes is its values, and a file of offsets.
+A column of numbers, or of lists of one size, is one file.
+A column of other lists, strings or bytes is its values, and a file of offsets.
 `<group>.json` comes last, with the size and checksum of each.
 """
 
@@ -32,6 +33,8 @@ def flatten(column: pa.Array) -> tuple[Array, Array | None]:
     if pa.types.is_list(column.type):
         bounds = column.offsets.to_numpy()
         return column.flatten().to_numpy(), bounds - bounds[0]
+    if pa.types.is_fixed_size_list(column.type):
+        return column.flatten().to_numpy(), None
     return column.to_numpy(zero_copy_only=False), None
 
 

@@ -69,10 +69,13 @@ class Dictionary(NamedTuple):
 
 
 class Vectors(NamedTuple):
-    """For the words around links and the words of titles, as `linking.vectors` lays them out."""
+    """For the words around links and the words of titles, as `linking.vectors` and `linking.habits` lay them out."""
 
     span: Array
     title: Array
+    habit_span: Array = np.frombuffer(b"", np.int8)
+    """Empty in a release whose rankers read no habits."""
+    habit_choice: Array = np.frombuffer(b"", np.int8)
 
 
 class Lists(NamedTuple):
@@ -151,9 +154,13 @@ class Entities:
 
     def strings(self, column: str, rows: Array) -> list[str]:
         """`title`, `qid` or `own_id`; empty where there is none."""
-        data, ends = _gather(self._columns[column], self._columns[f"{column}.offsets"], rows.astype(np.int64))
-        text = data.tobytes().decode()
-        return [text[start:end] for start, end in pairwise(ends.tolist())]
+        return strings_at(self._columns, column, rows)
+
+
+def strings_at(group: dict[str, Array], column: str, rows: Array) -> list[str]:
+    data, ends = _gather(group[column], group[f"{column}.offsets"], rows.astype(np.int64))
+    text = data.tobytes().decode()
+    return [text[start:end] for start, end in pairwise(ends.tolist())]
 
 
 @kernel

@@ -18,6 +18,7 @@ FeatureGroup = Literal[
     "agreement",
     "rivals",
     "vectors",
+    "habits",
     "traits",
     "marking",
     "title_match",

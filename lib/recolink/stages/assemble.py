@@ -66,7 +66,7 @@ def _write(job: Job, folder: Location) -> Manifest:
         lambda: write_lexicon(anchors, articles, corpus, folder),
         lambda: write_entity_arrays(rows.withColumn("shard", F.lit(0)), corpus, lambda _: folder, shards=1),
         lambda: entities.where(F.col("qid").isNotNull()).count(),
-        lambda: write_vectors(articles, corpus, folder),
+        lambda: write_vectors(articles, entities, corpus, folder),
     )
     if own.placed:
         count_own_names(own, corpus, folder)

@@ -48,7 +48,7 @@ def run(job: Job) -> Counts:
         held_out, counted, lexicon_folder = turns.is_held_out(turn), is_counted_in(turn), shards.lexicon_folder(turn)
         names = anchors(pages, counted, entities, ALIASES.read(spark, folder), corpus)
         concurrently(
-            lambda: write_vectors(pages.where(counted), corpus, lexicon_folder),
+            lambda: write_vectors(pages.where(counted), entities, corpus, lexicon_folder),
             lambda: write_lexicon(names, pages.where(counted), corpus, lexicon_folder),
         )
         examples = dump_examples(pages.where(is_counted(kb) & held_out), corpus, lexicon_folder, train)

@@ -1,73 +1,156 @@
-"""Learning the vectors: each link's words must pick its own title from among the titles of other links."""
+"""Learning one view's vectors: each link's words must pick its own title from among the titles of other links."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from recolink.compiled import Array, kernel, step
 from recolink.linking.inner_loops import prefetch
-from recolink.linking.vectors import DIMENSIONS, UNIT, VIEWS
+from recolink.linking.vectors import DIMENSIONS, UNIT
 
-_EPOCHS, _RATE = 2, 0.15
-_NAMESAKES, _STRANGERS = 3, 3
-"""The rivals of a link: others with the same name, and any others."""
-_MOST_ROWS = 1 << 19
 _BLOCK = 1 << 12
+_FIRST_SIZE, _LEAST_ERROR = 0.06, 0.03
+_CAUTION = np.float32(0.1)
+"""How fast a vector's steps shrink as its errors add up, as in AdaGrad."""
 
 
-def learn_vectors(key: Array, entity: Array, spans: Array, titles: Array) -> list[Array]:
-    """The flat tables of `Vectors`, from links in order of their name's key, with their signs."""
-    chance = np.random.default_rng(0)
-    rows = min(1 << len(key).bit_length(), _MOST_ROWS)
-    first, end = np.searchsorted(key, key), np.searchsorted(key, key, side="right")
-    stored = np.zeros((2, rows, len(VIEWS), DIMENSIONS), np.int8)
-    for view, (low, high) in enumerate(VIEWS):
-        span_table = np.zeros((rows, DIMENSIONS), np.float32)
-        title_table = 0.05 * chance.standard_normal((rows, DIMENSIONS), np.float32)
-        order = np.concatenate([chance.permutation(len(key)) for _ in range(_EPOCHS)])
+class Links(NamedTuple):
+    """As one view sees them."""
+
+    key: Array
+    entity: Array
+    words: Array
+    first_word: Array
+    """Of each link's signs in `words`. Links in a row may share theirs."""
+    end_word: Array
+    titles: Array
+    """The signs of each link's title."""
+
+
+class Plan(NamedTuple):
+    epochs: int
+    rate: float
+    namesakes: int
+    """The rivals of a link: others with the same name,"""
+    strangers: int
+    """and any others."""
+    levelled: bool = False
+    """Whether the scores must have a level of their own, and not only an order."""
+
+
+class _Table(NamedTuple):
+    vectors: Array
+    squares: Array
+
+    @classmethod
+    def zeros(cls, rows: int) -> "_Table":
+        """A vector that starts a cache line takes two of them, not three."""
+        room = np.zeros((rows + 1) * DIMENSIONS, np.float32)
+        first = -room.ctypes.data % (DIMENSIONS * room.itemsize) // room.itemsize
+        return cls(room[first : first + rows * DIMENSIONS].reshape(rows, DIMENSIONS), np.ones(rows, np.float32))
+
+
+def learn_view(links: Links, plan: Plan, span_out: Array, title_out: Array) -> None:
+    """Fill two tables of bytes, whose number of rows is a power of two."""
+    chance, spans, titles = np.random.default_rng(0), _Table.zeros(len(span_out)), _Table.zeros(len(title_out))
+    spans.vectors[:] = (chance.random(span_out.shape, np.float32) - 0.5) * _FIRST_SIZE
+    for progress, choices in _contests(links, plan, chance):
+        entities = links.entity[choices]
+        rivals = entities != entities[:, :1]
+        has_rival = np.flatnonzero(rivals.any(axis=1))
+        choices, rivals = choices[has_rival], rivals[has_rival]
+        words = (links.words, links.first_word[choices[:, 0]], links.end_word[choices[:, 0]])
+        odds = plan.strangers if plan.levelled else 0
+        _descend(spans, titles, *words, links.titles.take(choices, axis=0), rivals, odds, plan.rate * (1 - progress))
+    for out, table in ((span_out, spans), (title_out, titles)):
+        out[:] = np.clip(np.rint(table.vectors * UNIT), -127, 127)
+
+
+def _contests(links: Links, plan: Plan, chance: np.random.Generator) -> Iterator[tuple[float, Array]]:
+    """The share of the work that is done, and a block of rows of a link and its rivals."""
+    by_key = np.argsort(links.key, kind="stable")
+    _, name, count = np.unique(links.key, return_inverse=True, return_counts=True)
+    first = count.cumsum() - count
+    has_senses = np.bincount(name, links.entity != links.entity[by_key[first]][name]) > 0
+    taught = np.flatnonzero(has_senses[name] | (plan.strangers > 0))
+    run = np.cumsum(np.diff(links.first_word[taught], prepend=-1) != 0)  # Links that share their words stay together.
+    for epoch in range(plan.epochs):
+        order = taught[
+            np.sort(chance.integers(1 << 31, size=len(run) + 1)[run] << 32 | np.arange(len(run))) & 0xFFFFFFFF
+        ]
         for done in range(0, len(order), _BLOCK):
-            links, rate = order[done : done + _BLOCK], _RATE * (1 - done / len(order))
-            namesakes = chance.integers(first[links], end[links], (_NAMESAKES, len(links)))
-            choices = np.column_stack([links, *namesakes, *chance.integers(len(key), size=(_STRANGERS, len(links)))])
-            _descend(span_table, title_table, spans[links, low:high], titles[choices], entity[choices], rate)
-        for into, table in zip(stored, (span_table, title_table), strict=True):
-            into[:, view] = np.clip(np.rint(table * UNIT), -127, 127)
-    return [table.ravel() for table in stored]
+            block = order[done : done + _BLOCK]
+            place = chance.random((plan.namesakes, len(block))) * count[name[block]]
+            namesakes = by_key[first[name[block]] + place.astype(np.int64)]
+            strangers = chance.integers(len(name), size=(plan.strangers, len(block)))
+            yield (epoch + done / len(order)) / plan.epochs, np.column_stack([block, *namesakes, *strangers])
 
 
 @kernel
-def _descend(span_table: Array, title_table: Array, spans: Array, titles: Array, entities: Array, rate: float) -> None:
-    """One step for each link, whose first choice is right. Sigmoids, unlike a softmax, fix the level of the scores."""
-    span, title, pull = (
-        np.zeros(DIMENSIONS, np.float32),
-        np.zeros(DIMENSIONS, np.float32),
-        np.zeros(DIMENSIONS, np.float32),
-    )
-    for link in range(len(spans)):
-        coming = min(link + 1, len(spans) - 1)
-        _fetch(span_table, spans[coming])
-        _gather(span_table, spans[link], span)
-        pull[:] = 0
-        for choice in range(entities.shape[1]):
-            _fetch(title_table, titles[coming, choice])
-            if choice and entities[link, choice] == entities[link, 0]:
-                continue
-            _gather(title_table, titles[link, choice], title)
-            score = np.float32(0)
-            for dimension in range(DIMENSIONS):
-                score += span[dimension] * title[dimension]
-            error = (choice == 0) - 1 / (1 + _STRANGERS * np.exp(-score))
-            if abs(error) > 0.02:
-                stride = np.float32(error * rate)
+def _descend(
+    span_table: _Table,
+    title_table: _Table,
+    words: Array,
+    first_word: Array,
+    end_word: Array,
+    titles: Array,
+    rivals: Array,
+    odds: int,
+    rate: float,
+) -> None:
+    """One step for each link, whose first choice is right.
+
+    With `odds` against it, a sigmoid judges each choice alone. Without, it judges the lead over each rival.
+    """
+    span, pull = np.zeros(DIMENSIONS, np.float32), np.zeros(DIMENSIONS, np.float32)
+    sums, choices = np.zeros((rivals.shape[1], DIMENSIONS), np.float32), rivals.shape[1]
+    scores, errors = np.zeros(choices, np.float32), np.zeros(choices, np.float32)
+    for link in range(len(titles)):
+        coming, own_words = min(link + 1, len(titles) - 1), words[first_word[link] : end_word[link]]
+        is_last = link == coming or first_word[coming] != first_word[link]
+        if is_last:
+            _fetch(span_table, words[first_word[coming] : end_word[coming]])
+        prefetch(words, first_word[min(link + 4, len(titles) - 1)])
+        prefetch(words, end_word[min(link + 4, len(titles) - 1)] - 1)
+        if link == 0 or first_word[link - 1] != first_word[link]:
+            _gather(span_table.vectors, own_words, span)
+            pull[:] = 0
+        errors[:] = 0
+        for choice in range(choices):
+            if choice == 0 or rivals[coming, choice]:
+                _fetch(title_table, titles[coming, choice])
+            if choice == 0 or rivals[link, choice]:
+                _gather(title_table.vectors, titles[link, choice], sums[choice])
+                scores[choice] = _dot(span, sums[choice])
+                if odds:
+                    errors[choice] = _unless_slight((choice == 0) - 1 / (1 + odds * np.exp(-scores[choice])))
+                elif choice:
+                    errors[choice] = _unless_slight(-1 / (1 + np.exp(scores[0] - scores[choice]))) / (choices - 1)
+                    errors[0] -= errors[choice]
+        for choice in range(choices):
+            if errors[choice]:
                 for dimension in range(DIMENSIONS):
-                    pull[dimension] += stride * title[dimension]
-                _spread(title_table, titles[link, choice], span, stride)
-        _spread(span_table, spans[link], pull, np.float32(1))
+                    pull[dimension] += errors[choice] * sums[choice, dimension]
+                stride = np.float32(rate * errors[choice])
+                _spread(title_table, titles[link, choice], span, stride, errors[choice] ** 2)
+        size = _dot(pull, pull) if is_last else np.float32(0)
+        if size:
+            _spread(span_table, own_words, pull, np.float32(rate), size * _weight(own_words) ** 2)
 
 
 @step
-def _fetch(table: Array, signs: Array) -> None:
+def _unless_slight(error: float) -> float:
+    return error if abs(error) > _LEAST_ERROR else 0.0
+
+
+@step
+def _fetch(table: _Table, signs: Array) -> None:
     for sign in signs:
-        for half in (0, DIMENSIONS // 2):
-            prefetch(table, (sign & (len(table) - 1)) * DIMENSIONS + half)
+        row = sign & (len(table.squares) - 1)
+        prefetch(table.squares, row)
+        for part in (0, DIMENSIONS // 2):
+            prefetch(table.vectors, row * DIMENSIONS + part)
 
 
 @step
@@ -82,13 +165,23 @@ def _gather(table: Array, signs: Array, total: Array) -> None:
 
 
 @step
-def _spread(table: Array, signs: Array, change: Array, stride: np.float32) -> None:
+def _spread(table: _Table, signs: Array, change: Array, stride: np.float32, square: np.float32) -> None:
     weight = stride * _weight(signs)
     for sign in signs:
         if sign >= 0:
-            vector = table[sign & (len(table) - 1)]
+            row = sign & (len(table.squares) - 1)
+            table.squares[row] += _CAUTION * square
+            vector, own_weight = table.vectors[row], weight / np.sqrt(table.squares[row])
             for dimension in range(DIMENSIONS):
-                vector[dimension] += weight * change[dimension]
+                vector[dimension] += own_weight * change[dimension]
+
+
+@step
+def _dot(left: Array, right: Array) -> np.float32:
+    total = np.float32(0)
+    for dimension in range(DIMENSIONS):
+        total += left[dimension] * right[dimension]
+    return total
 
 
 @step

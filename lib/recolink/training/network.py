@@ -20,6 +20,8 @@ _MOST_EPOCHS, _LEAST_EPOCHS, _MENTIONS_TO_SEE = 6, 3, 2_000_000
 _MENTIONS_A_STEP = 256
 _RATE, _DECAY, _WARM_UP_STEPS = 3e-3, 0.15, 50
 _SAMPLED_ROWS = 50_000
+_DOUBT = 0.3
+"""The loss is (1 − p ** _DOUBT) / _DOUBT in place of −log p, so a link that no reader could guess pulls less."""
 
 
 class Contests(NamedTuple):
@@ -113,7 +115,10 @@ def _slopes(weights: list[Array], inputs: Array, offset: Array, right: Array, bo
     inner = bend(inner_sums, _SOFTNESS)
     outer_sums = hear_rivals(inner @ second[:-1] + second[-1], len(last), bounds, offset)
     outer = bend(outer_sums, _SOFTNESS)
-    error = (softmax(offset + outer @ last, bounds)[0] - right) / (len(bounds) - 1)
+    # That loss is least where p is too sure by this factor. Applying it here leaves the scores true to the odds.
+    probability = softmax((offset + outer @ last) / (1 - _DOUBT), bounds)[0]
+    trust = np.add.reduceat(probability * right, bounds[:-1]) ** _DOUBT / (1 - _DOUBT)
+    error = (probability - right) * np.repeat(trust, np.diff(bounds)) / (len(bounds) - 1)
     outer_error = _blame_rivals(_through_bend(np.outer(error, last), outer_sums), bounds, offset)
     inner_error = _through_bend(outer_error @ second[:-1].T, inner_sums)
     return [

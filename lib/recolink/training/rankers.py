@@ -85,7 +85,7 @@ def _train_network(blobs: DataFrame, models: Location, name: str, columns: list[
 
 def network_share(mentions: int) -> float:
     """Trees make more of few examples, and a network of many."""
-    return 0.85 * mentions / (mentions + TREE_MENTIONS) if mentions >= _LEAST_FOR_A_NETWORK else 0
+    return 0.95 * mentions / (mentions + TREE_MENTIONS) if mentions >= _LEAST_FOR_A_NETWORK else 0
 
 
 def blend(forest: Forest, network: Network, share: float) -> Scorer:
