@@ -54,6 +54,7 @@ VARIANTS = (
     Variant("without news-like examples", news=False),
     Variant("without context, topic, neighbours", without=("context", "topic", "neighbours")),
     Variant("without vectors", without=("vectors",)),
+    Variant("without habits", without=("habits",)),
     Variant("without traits", without=("traits",)),
     Variant("without marking", without=("marking",)),
     Variant("without title_match", without=("title_match",)),

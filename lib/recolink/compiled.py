@@ -25,12 +25,17 @@ def kernel(function: Function) -> Function:
     return _sent_by_name(_njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function))
 
 
-def step(function: Function) -> Function:
+def step(function: Function, **options: Any) -> Function:
     """A kernel that only other kernels call, and that makes no array.
 
     It needs no wrapper for Python, which saves compiling, and counts no references to its arguments.
     """
-    return _njit(error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)(function)
+    return _njit(error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)(function)
+
+
+def summing_step(function: Function) -> Function:
+    """A step that may add floats in any order, and so with SIMD."""
+    return step(function, fastmath={"reassoc", "contract"})
 
 
 def _sent_by_name(compiled: Any) -> Any:

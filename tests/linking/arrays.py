@@ -3,7 +3,9 @@
 import numpy as np
 
 from recolink.linking.names import given_names
-from recolink.release.knowledge_base import COUNT_BITS, Lists
+from recolink.linking.title_match import TitleText
+from recolink.release.knowledge_base import COUNT_BITS, Joined, Lists
+from recolink.text.alphabet import build_alphabet
 from recolink.text.language import ENGLISH
 from recolink.text.tokens import tokenize
 
@@ -28,6 +30,10 @@ def word_lists(bags):
         [int(tokenize([word], ENGLISH).word[0]) << COUNT_BITS | count for word, count in bag.items()] for bag in bags
     ]
     return lists(rows, [sum(bag.values()) for bag in bags])
+
+
+def title_text(titles):
+    return TitleText.of(Joined("".join(titles), np.cumsum([0, *map(len, titles)])), build_alphabet())
 
 
 def one_mention(text, start, end):

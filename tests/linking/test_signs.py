@@ -3,11 +3,9 @@ import random
 import numpy as np
 import pytest
 
-from linking.arrays import frozen, lists, one_mention
+from linking.arrays import frozen, lists, one_mention, title_text
 from recolink.linking.names import given_names
 from recolink.linking.signs import WORDING_SIGNS, Passages, choice_signs, title_signs
-from recolink.linking.title_match import TitleText
-from recolink.text.alphabet import build_alphabet
 from recolink.text.language import ENGLISH
 from recolink.text.tokens import VOCABULARY, tokenize
 
@@ -17,7 +15,7 @@ RARITY = frozen(np.full(VOCABULARY, 100), np.uint8)
 def signs_of(name, title):
     tokens, mention = one_mention(f"See {name}.", 4, 4 + len(name))
     words = title_signs(lists([tokenize([title], ENGLISH).word]), np.arange(1))
-    return choice_signs(tokens, mention, np.arange(2), TitleText.of([title], build_alphabet()), words)[0].tolist()
+    return choice_signs(tokens, mention, np.arange(2), title_text([title]), words)[0].tolist()
 
 
 WORDINGS = [

@@ -3,15 +3,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from linking.arrays import one_mention
+from linking.arrays import one_mention, title_text
 from recolink import Linker
-from recolink.linking.title_match import Match, TitleText, Usage, match_features, usage_features
-from recolink.text.alphabet import build_alphabet, fold
+from recolink.linking.title_match import Match, Usage, match_features, usage_features
+from recolink.text.alphabet import fold
 from recolink.text.names import bare_title
 
 
 def matches(name, *titles):
-    text = TitleText.of(list(titles), build_alphabet())
+    text = title_text(list(titles))
     found = match_features(*one_mention(name, 0, len(name)), np.array([0, len(titles)]), text)
     return [{column.name for column in Match if row[column]} for row in found]
 
@@ -51,7 +51,7 @@ def test_a_shared_bare_title_is_partly_used_for_others(sample_home):
     kb = Linker.load(sample_home).kb
     titles = ["Mercury (planet)", "Mercury (element)", "Venus", "Zzyzx Qwerty"]
     entities = kb.entities.id[[kb.entities.strings("title", kb.entities.id).index(title) for title in titles[:3]]]
-    entities, text = np.append(entities, 0).astype(np.int64), TitleText.of(titles, kb.lexicon.alphabet)
+    entities, text = np.append(entities, 0).astype(np.int64), title_text(titles)
     mention, links = one_mention("mercury", 0, 7)[1], kb.entities.link_count[entities]
     planet, element, venus, unknown = usage_features(
         kb.lexicon.dictionary, mention, np.array([0, 4]), text, entities, links

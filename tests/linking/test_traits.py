@@ -3,14 +3,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from linking.arrays import one_mention, word_lists
-from recolink.linking.title_match import TitleText
+from linking.arrays import one_mention, title_text, word_lists
 from recolink.linking.traits import Column, sameness, style_features
-from recolink.text.alphabet import build_alphabet
 
 
 def style(name, title):
-    titles = TitleText.of([title], build_alphabet())
+    titles = title_text([title])
     [found] = style_features(*one_mention(name, 0, len(name)), np.array([0, 1]), titles)
     return {column.name: found[column] for column in Column}
 

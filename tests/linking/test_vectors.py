@@ -1,14 +1,12 @@
 import numpy as np
 import pyarrow as pa
 
-from linking.arrays import frozen, lists, one_mention
+from linking.arrays import frozen, lists, one_mention, title_text
 from recolink.linking import habits
 from recolink.linking.signs import Passages, choice_signs, span_signs, title_signs
-from recolink.linking.title_match import TitleText
 from recolink.linking.vectors import vector_features
 from recolink.release.knowledge_base import Vectors
 from recolink.tables.vectors import _LINKS, _learn
-from recolink.text.alphabet import build_alphabet
 from recolink.text.language import ENGLISH
 from recolink.text.tokens import VOCABULARY, tokenize
 
@@ -23,7 +21,7 @@ def read(sentence, name, titles):
     start, offsets = sentence.index("{}"), np.array([0, len(titles)])
     tokens, mention = one_mention(sentence.format(name), start, start + len(name))
     words = title_signs(lists([tokenize([title], ENGLISH).word for title in titles]), np.arange(len(titles)))
-    choices = choice_signs(tokens, mention, offsets, TitleText.of(titles, build_alphabet()), words)
+    choices = choice_signs(tokens, mention, offsets, title_text(titles), words)
     return mention, span_signs(tokens, RARITY, mention), Passages.of(tokens, RARITY), offsets, words, choices
 
 

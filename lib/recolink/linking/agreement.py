@@ -43,29 +43,33 @@ def agreement_features(
     """Munich Airport is likelier beside Hamburg Airport. `marks` is 65,536 words of zeros, and is left so."""
     bounds, values, _ = title_words
     out = np.zeros((len(rows), _COLUMNS), np.float32)
+    slot_form = np.zeros(SLOTS, np.int32)
     for block in range(len(context.slot_row)):
         slot_row = context.slot_row[block]
         for slot in range(SLOTS):
             if slot_row[slot] >= 0:
+                slot_form[slot] = title_form[slot_row[slot]]
                 for entry in range(bounds[slot_row[slot]], bounds[slot_row[slot] + 1]):
                     marks[values[entry] & 0xFFFF] |= _ONE << np.uint64(slot)
         for mention in context.members[context.block_start[block] : context.block_start[block + 1]]:
             confidence, nearness = context.confidence[mention], context.nearness[mention]
             for at in range(offsets[mention], offsets[mention + 1]):
-                row, near_weight = rows[at], 1e-3
+                row, form = rows[at], title_form[rows[at]]
+                size, other_sense, same_form, near_weight = 0.0, 0.0, 0.0, 1e-3
                 for slot in range(SLOTS):
                     if slot_row[slot] < 0:
                         break
-                    out[at, Column.context_size] += confidence[slot]
+                    size += confidence[slot]
                     if slot_row[slot] == row:
                         out[at, Column.chosen_by_other_name] = confidence[slot]
                         out[at, Column.chosen_by_same_name] = context.same_name[mention, slot]
                     else:
                         near = confidence[slot] * nearness[slot] ** 2
                         near_weight += near
-                        out[at, Column.other_sense_by_same_name] += context.same_name[mention, slot]
-                        out[at, Column.same_title_form] += near * (title_form[slot_row[slot]] == title_form[row])
-                out[at, Column.same_title_form] /= near_weight
+                        other_sense += context.same_name[mention, slot]
+                        same_form += near * (slot_form[slot] == form)
+                out[at, Column.context_size], out[at, Column.other_sense_by_same_name] = size, other_sense
+                out[at, Column.same_title_form] = same_form / near_weight
                 extra, least = 0.0, 100.0
                 for entry in range(bounds[row], bounds[row + 1]):
                     in_mention = False

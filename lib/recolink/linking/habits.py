@@ -6,9 +6,9 @@ list of players a country's name means its team, and a careful writer links "bio
 
 import numpy as np
 
-from recolink.compiled import Array, int64, kernel
+from recolink.compiled import Array, int64, kernel, step
 from recolink.linking.signs import FIRST_CUE, FIRST_NEAR, SPAN_SIGNS, WORDING_SIGNS, Passages
-from recolink.linking.vectors import DIMENSIONS, add_up, fetch, fit
+from recolink.linking.vectors import DIMENSIONS, add_up, dot, fetch
 from recolink.release.knowledge_base import Vectors
 
 SPAN_VIEWS = np.array([(FIRST_CUE, FIRST_NEAR + 4), (0, SPAN_SIGNS)])
@@ -57,10 +57,17 @@ def habit_features(
             add_up(choice_table, choices[at], int64(0), choice)
             add_up(choice_table, choices[at, :WORDING_SIGNS], int64(0), wording)
             for view in range(_VIEWS):
-                out[at, view], out[at, _VIEWS + view] = fit(span, choice, view), fit(span, wording, view)
-        for column in range(2 * _VIEWS):
-            fits = out[offsets[i] : offsets[i + 1], column]
-            mean = fits.mean()
-            for at in range(len(fits)):
-                fits[at] -= mean
+                out[at, view] = dot(span, choice, view * DIMENSIONS)
+                out[at, _VIEWS + view] = dot(span, wording, view * DIMENSIONS)
+        _centre(out[offsets[i] : offsets[i + 1]])
     return out
+
+
+@step
+def _centre(rows: Array) -> None:
+    for column in range(rows.shape[1]):
+        total = np.float32(0)
+        for row in range(len(rows)):
+            total += rows[row, column]
+        for row in range(len(rows)):
+            rows[row, column] -= total / np.float32(len(rows))

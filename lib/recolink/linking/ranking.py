@@ -205,7 +205,7 @@ class Ranking:
         best = np.zeros((len(self.top), self.features.shape[1]), np.float32)
         best[self.top >= 0] = self.features[self.top[self.top >= 0]]
         marking = marking_features(self.reading, best, best[:, _COLUMN["spelt_as_title"]])
-        titles = TitleText.of(entities.strings("title", rows), lexicon.alphabet)
+        titles = TitleText.of(entities.titles(rows), lexicon.alphabet)
         title_words, passages = title_signs(entities.title_words, rows), Passages.of(tokens, lexicon.words.rarity)
         choices = choice_signs(tokens, mentions, self.offsets, titles, title_words)
         return [

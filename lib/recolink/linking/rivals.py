@@ -4,7 +4,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from recolink.compiled import Array, int64, kernel
+from recolink.compiled import Array, kernel, step, summing_step
 from recolink.release.knowledge_base import COUNT_BITS, MOST_COUNT, Lists
 
 
@@ -32,6 +32,7 @@ def rival_features(
 ) -> Array:
     """`marks` is 65,536 words of zeros, and is left so."""
     out = np.zeros((len(rows), _COLUMNS), np.float32)
+    entries = marks.view(np.int32)
     for i in range(len(offsets) - 1):
         best = second = -1
         for at in range(offsets[i], offsets[i + 1]):
@@ -48,19 +49,33 @@ def rival_features(
             out[at, Column.rival_prose_pages] = (prose_pages[at] + 0.3) / (prose_pages[rival] + 0.3)
         for column, (bounds, values, _) in enumerate((context, topic), Column.rival_context.value):
             leader = values[bounds[rows[best]] : bounds[rows[best] + 1]]
-            whole = 1.0
+            whole = _words_in(leader)
             for entry in leader:
-                marks[(entry >> COUNT_BITS) & 0xFFFF] = entry
-                whole += entry & MOST_COUNT
+                entries[(entry >> COUNT_BITS) & 0xFFFF] = entry
             for at in range(offsets[i], offsets[i + 1]):
-                shared, own = 0.0, 1.0
-                for entry in values[bounds[rows[at]] : bounds[rows[at] + 1] if at != best else bounds[rows[at]]]:
-                    other, times = int64(marks[(entry >> COUNT_BITS) & 0xFFFF]), entry & MOST_COUNT
-                    own += times
-                    if other >> COUNT_BITS == entry >> COUNT_BITS:
-                        shared += np.sqrt(np.float32(times * (other & MOST_COUNT)))
-                out[at, column] = shared / np.sqrt(own * whole)
+                if at != best:
+                    own = values[bounds[rows[at]] : bounds[rows[at] + 1]]
+                    out[at, column] = _shared(own, entries) / np.sqrt(_words_in(own) * whole)
             out[best, column] = out[second, column]
             for entry in leader:
-                marks[(entry >> COUNT_BITS) & 0xFFFF] = 0
+                entries[(entry >> COUNT_BITS) & 0xFFFF] = 0
     return out
+
+
+@step
+def _words_in(entries: Array) -> int:
+    total = 1
+    for entry in range(len(entries)):
+        total += entries[entry] & MOST_COUNT
+    return total
+
+
+@summing_step
+def _shared(own: Array, by_word: Array) -> np.float32:
+    """The sum over the words of both lists of the geometric mean of their counts."""
+    total = np.float32(0)
+    for at in range(len(own)):
+        other = by_word[(own[at] >> COUNT_BITS) & 0xFFFF]
+        same = other >> COUNT_BITS == own[at] >> COUNT_BITS
+        total += np.sqrt(np.float32(np.int32((own[at] & MOST_COUNT) * (other & MOST_COUNT) * same)))
+    return total

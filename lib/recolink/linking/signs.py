@@ -42,6 +42,9 @@ def _sign(word: int, role: int) -> int:
 def span_signs(tokens: Tokens, rarity: Array, spans: Names) -> Array:
     word, shape = tokens.word, tokens.shape
     signs, cues = np.full((len(spans.key), SPAN_SIGNS), -1, np.int32), np.zeros(CUES, np.int32)
+    telling = np.empty(len(word), np.uint8)
+    for token in range(len(word)):
+        telling[token] = rarity[word[token]] * (COMMON < rarity[word[token]] < _TOO_RARE)
     for i in range(len(signs)):
         low, high = tokens.text_tokens[spans.text[i]], tokens.text_tokens[spans.text[i] + 1]
         first, end, out = spans.first_token[i], spans.end_token[i], signs[i]
@@ -63,10 +66,12 @@ def span_signs(tokens: Tokens, rarity: Array, spans: Names) -> Array:
                     count += 1
         low, high = max(low, first - _REACH), min(high, end + _REACH)
         for part in range(_FAR):  # The word of each part that says most.
-            best = COMMON
+            best = int64(0)
             for token in range(low + (high - low) * part // _FAR, low + (high - low) * (part + 1) // _FAR):
-                if best < rarity[word[token]] < _TOO_RARE and not first <= token < end:
-                    best, out[FIRST_FAR + part] = rarity[word[token]], _sign(int64(word[token]), _TELLING)
+                said = int64(telling[np.uint64(token)]) * ((token < first) | (token >= end))
+                best = max(best, (said << 32) - token)  # A maximum needs no branch. The first of equals wins.
+            if best:
+                out[FIRST_FAR + part] = _sign(int64(word[-best & 0xFFFFFFFF]), _TELLING)
     return signs
 
 

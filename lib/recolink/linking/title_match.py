@@ -15,12 +15,12 @@ from recolink.linking.inner_loops import prefetch
 from recolink.linking.name_features import link_probability
 from recolink.linking.names import Names
 from recolink.release.arrays import find_rows
-from recolink.release.knowledge_base import Dictionary
+from recolink.release.knowledge_base import Dictionary, Joined
 from recolink.text.alphabet import LOWER, code_points, look_up
-from recolink.text.names import bare_title
+from recolink.text.names import QUALIFIER_ENDS, bare_title
 from recolink.text.tokens import Tokens, span_key
 
-_COMMA = ord(",")
+_COMMA, _QUALIFIER_ENDS = ord(","), [*map(ord, QUALIFIER_ENDS)]
 
 
 class Match(IntEnum):
@@ -62,10 +62,13 @@ class TitleText(NamedTuple):
     bare_end: Array
 
     @classmethod
-    def of(cls, titles: list[str], alphabet: Array) -> TitleText:
-        points, start = code_points("".join(titles)), np.cumsum([0, *map(len, titles)])
-        bare = np.fromiter(map(len, map(bare_title, titles)), np.int64, len(titles))
-        return cls(points, *look_up(alphabet, points), start, start[:-1] + bare)
+    def of(cls, titles: Joined, alphabet: Array) -> TitleText:
+        text, start = titles
+        points, bare_end = code_points(text), start[1:].copy()
+        qualified = np.flatnonzero(np.isin(np.append(points, 0)[bare_end - 1], _QUALIFIER_ENDS))
+        bounds = zip(start[qualified].tolist(), bare_end[qualified].tolist(), strict=True)
+        bare_end[qualified] = [first + len(bare_title(text[first:end])) for first, end in bounds]
+        return cls(points, *look_up(alphabet, points), start, bare_end)
 
 
 @kernel

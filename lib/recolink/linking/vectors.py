@@ -8,7 +8,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from recolink.compiled import Array, int64, kernel, step
+from recolink.compiled import Array, int64, kernel, step, summing_step
 from recolink.linking.inner_loops import prefetch
 from recolink.linking.signs import FIRST_CUE, FIRST_FAR, FIRST_NEAR, SPAN_SIGNS
 from recolink.release.knowledge_base import Vectors
@@ -43,7 +43,7 @@ def vector_features(vectors: Vectors, spans: Array, offsets: Array, titles: Arra
             fetch(title_table, titles[min(at + 2, len(titles) - 1)], int64(0), int64(WIDTH))
             add_up(title_table, titles[at], int64(0), title)
             for view in range(len(VIEWS)):
-                out[at, view] = fit(span, title, view)
+                out[at, view] = dot(span, title, view * DIMENSIONS)
     return out
 
 
@@ -72,9 +72,10 @@ def add_up(table: Array, signs: Array, column: int, total: Array) -> None:
         total[dimension] *= scale
 
 
-@step
-def fit(span: Array, title: Array, view: int) -> np.float32:
-    total = np.float32(0)
-    for dimension in range(view * DIMENSIONS, (view + 1) * DIMENSIONS):
-        total += span[dimension] * title[dimension]
+@summing_step
+def dot(left: Array, right: Array, first: int) -> np.float32:
+    """Of the vectors that begin at this place."""
+    left, right, total = left[first:], right[first:], np.float32(0)
+    for dimension in range(DIMENSIONS):
+        total += left[dimension] * right[dimension]
     return total

@@ -154,13 +154,26 @@ class Entities:
 
     def strings(self, column: str, rows: Array) -> list[str]:
         """`title`, `qid` or `own_id`; empty where there is none."""
-        return strings_at(self._columns, column, rows)
+        return Joined.of(self._columns, column, rows).split()
+
+    def titles(self, rows: Array) -> Joined:
+        return Joined.of(self._columns, "title", rows)
 
 
-def strings_at(group: dict[str, Array], column: str, rows: Array) -> list[str]:
-    data, ends = _gather(group[column], group[f"{column}.offsets"], rows.astype(np.int64))
-    text = data.tobytes().decode()
-    return [text[start:end] for start, end in pairwise(ends.tolist())]
+class Joined(NamedTuple):
+    """Strings end to end."""
+
+    text: str
+    start: Array
+    """Of each, and the end."""
+
+    @classmethod
+    def of(cls, group: dict[str, Array], column: str, rows: Array) -> Joined:
+        data, start = _gather(group[column], group[f"{column}.offsets"], rows.astype(np.int64))
+        return cls(data.tobytes().decode(), start)
+
+    def split(self) -> list[str]:
+        return [self.text[start:end] for start, end in pairwise(self.start.tolist())]
 
 
 @kernel

@@ -65,26 +65,31 @@ def bend(sums: Array, softness: float) -> Array:
 @kernel
 def hear_rivals(sums: Array, units: int, bounds: Array, guess: Array) -> Array:
     """The first `units` of each row, plus a weighted mean of the rest of the mention's other rows."""
-    out = np.empty((len(sums), units), np.float32)
+    out, shares = np.empty((len(sums), units), np.float32), np.empty(len(sums), np.float32)
     for i in range(len(bounds) - 1):
         for row in range(bounds[i], bounds[i + 1]):
             for unit in range(units):
                 out[row, unit] = sums[row, unit]
+            weigh_rivals(guess, bounds[i], bounds[i + 1], row, shares)
             for rival in range(bounds[i], bounds[i + 1]):
                 if rival != row:
-                    share, said = rival_share(guess, bounds[i], bounds[i + 1], row, rival), sums[rival, units:]
+                    share, said = shares[rival], sums[rival, units:]
                     for unit in range(len(said)):
                         out[row, unit] += share * said[unit]
     return out
 
 
 @step
-def rival_share(guess: Array, first: int, end: int, row: int, rival: int) -> np.float32:
-    total = np.float32(1)
-    for other in range(first, end):
-        if other != row and other != rival:
-            total += np.exp(_HEED * (guess[other] - guess[rival]))
-    return np.float32(1) / total
+def weigh_rivals(guess: Array, first: int, end: int, row: int, shares: Array) -> None:
+    """Fill in the share of each of a mention's other rows in what this one hears."""
+    best, total = -np.inf, np.float32(0)
+    for rival in range(first, end):
+        best = max(best, guess[rival]) if rival != row else best
+    for rival in range(first, end):
+        shares[rival] = np.exp(_HEED * np.float32(guess[rival] - best)) if rival != row else 0
+        total += shares[rival]
+    for rival in range(first, end):
+        shares[rival] /= max(total, np.float32(1))
 
 
 @kernel

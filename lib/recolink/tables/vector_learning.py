@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recolink.compiled import Array, kernel, step
+from recolink.compiled import Array, int64, kernel, step
 from recolink.linking.inner_loops import prefetch
-from recolink.linking.vectors import DIMENSIONS, UNIT
+from recolink.linking.vectors import DIMENSIONS, UNIT, dot
 
 _BLOCK = 1 << 12
 _FIRST_SIZE, _LEAST_ERROR = 0.06, 0.03
@@ -122,7 +122,7 @@ def _descend(
                 _fetch(title_table, titles[coming, choice])
             if choice == 0 or rivals[link, choice]:
                 _gather(title_table.vectors, titles[link, choice], sums[choice])
-                scores[choice] = _dot(span, sums[choice])
+                scores[choice] = dot(span, sums[choice], int64(0))
                 if odds:
                     errors[choice] = _unless_slight((choice == 0) - 1 / (1 + odds * np.exp(-scores[choice])))
                 elif choice:
@@ -134,7 +134,7 @@ def _descend(
                     pull[dimension] += errors[choice] * sums[choice, dimension]
                 stride = np.float32(rate * errors[choice])
                 _spread(title_table, titles[link, choice], span, stride, errors[choice] ** 2)
-        size = _dot(pull, pull) if is_last else np.float32(0)
+        size = dot(pull, pull, int64(0)) if is_last else np.float32(0)
         if size:
             _spread(span_table, own_words, pull, np.float32(rate), size * _weight(own_words) ** 2)
 
@@ -174,14 +174,6 @@ def _spread(table: _Table, signs: Array, change: Array, stride: np.float32, squa
             vector, own_weight = table.vectors[row], weight / np.sqrt(table.squares[row])
             for dimension in range(DIMENSIONS):
                 vector[dimension] += own_weight * change[dimension]
-
-
-@step
-def _dot(left: Array, right: Array) -> np.float32:
-    total = np.float32(0)
-    for dimension in range(DIMENSIONS):
-        total += left[dimension] * right[dimension]
-    return total
 
 
 @step

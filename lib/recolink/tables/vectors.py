@@ -22,7 +22,7 @@ from recolink.linking.signs import (
 from recolink.linking.title_match import TitleText
 from recolink.linking.vectors import DIMENSIONS
 from recolink.release.arrays import open_group
-from recolink.release.knowledge_base import Lists, Titles, Vectors, Words, strings_at
+from recolink.release.knowledge_base import Joined, Lists, Titles, Vectors, Words
 from recolink.spark.shuffle import scatter, slices
 from recolink.storage import Location
 from recolink.tables.array_files import write_arrays
@@ -82,8 +82,8 @@ def _link_signs(
     links = ResolvedLinks.of(pages["links"], titles).in_prose()
     spans, one_each = links.spans(tokens, titles), np.arange(len(links.entity) + 1)
 
-    targets = strings_at(by_id, "title", links.entity)
-    spelt, text = tokenize(targets, corpus.language, alphabet), TitleText.of(targets, alphabet)
+    targets = Joined.of(by_id, "title", links.entity)
+    spelt, text = tokenize(targets.split(), corpus.language, alphabet), TitleText.of(targets, alphabet)
     name_end = np.searchsorted(spelt.start, spelt.text_start[:-1] + text.bare_end - text.start[:-1])
     title = title_signs(Lists(spelt.text_tokens, spelt.word, name_end - spelt.text_tokens[:-1]), one_each[:-1])
     signs = span_signs(tokens, words.rarity, spans), title, choice_signs(tokens, spans, one_each, text, title)

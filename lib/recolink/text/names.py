@@ -41,12 +41,13 @@ MAX_NAME_LENGTH = 255
 MAX_FORMS = 32
 _MAX_SHORTENED_WORDS = 10
 _STEM = 4
+QUALIFIER_ENDS = (")", "）")
 _QUALIFIER = re.compile(r"(?<=.)(?: \([^()]*\)|（.*）|(?<=[^\x00-\x7f])\([^()]*\))$")
 
 
 def bare_title(title: str) -> str:
     """Mercury, for Mercury (planet)."""
-    return _QUALIFIER.sub("", title) if title.endswith((")", "）")) else title
+    return _QUALIFIER.sub("", title) if title.endswith(QUALIFIER_ENDS) else title
 
 
 @cache

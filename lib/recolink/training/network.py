@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from recolink.compiled import Array, kernel
 from recolink.linking.groups import softmax
-from recolink.release.network import Network, bend, hear_rivals, rival_share, squash
+from recolink.release.network import Network, bend, hear_rivals, squash, weigh_rivals
 from recolink.spark.concurrently import concurrently
 
 _UNITS, _SOFTNESS = (128, 64), 6.0
@@ -142,14 +142,15 @@ def _through_bend(error: Array, sums: Array) -> Array:
 def _blame_rivals(error: Array, bounds: Array, guess: Array) -> Array:
     """The error before `hear_rivals`."""
     units = error.shape[1]
-    out = np.zeros((len(error), 2 * units), np.float32)
+    out, shares = np.zeros((len(error), 2 * units), np.float32), np.empty(len(error), np.float32)
     for i in range(len(bounds) - 1):
         for row in range(bounds[i], bounds[i + 1]):
             for unit in range(units):
                 out[row, unit] = error[row, unit]
+            weigh_rivals(guess, bounds[i], bounds[i + 1], row, shares)
             for rival in range(bounds[i], bounds[i + 1]):
                 if rival != row:
-                    share, said = rival_share(guess, bounds[i], bounds[i + 1], row, rival), out[rival, units:]
+                    share, said = shares[rival], out[rival, units:]
                     for unit in range(units):
                         said[unit] += share * error[row, unit]
     return out

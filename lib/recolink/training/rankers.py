@@ -59,7 +59,8 @@ def train_ranker(
 
     fold, name = with_spans(examples, f"fold_{number % 2}"), ranker_name(number, without)
     mentions = fold.select(F.sum(F.size("starts"))).collect()[0][0] or 0
-    network, share = Network.empty(), network_share(mentions) if number and not shards.paper else 0
+    # Later rounds have little left to correct, and another network would only slow linking down.
+    network, share = Network.empty(), network_share(mentions) if number == 1 and not shards.paper else 0
     if share:
         blobs = scatter(
             fold, lambda texts: map(narrowed, rows(shards.open(texts))), "group", mentions * tasks, mentions
