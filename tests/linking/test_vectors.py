@@ -6,7 +6,7 @@ from recolink.linking import habits
 from recolink.linking.signs import Passages, choice_signs, span_signs, title_signs
 from recolink.linking.vectors import vector_features
 from recolink.release.knowledge_base import Vectors
-from recolink.tables.vectors import _LINKS, _learn
+from recolink.tables.vector_views import LINK_SIGNS, learn_vectors
 from recolink.text.language import ENGLISH
 from recolink.text.tokens import VOCABULARY, tokenize
 
@@ -31,8 +31,8 @@ def learned(senses, names):
         for title, sentence in senses.items():
             mention, spans, passages, _, words, choices = read(sentence, name, [title.format(name)])
             row = (mention.key[0], len(rows), len(rows), spans[0], words[0], choices[0], passages.signs)
-            rows.append(dict(zip(_LINKS.names, row, strict=True)))
-    (table,) = _learn(iter([pa.Table.from_pylist(rows, _LINKS)]))
+            rows.append(dict(zip(LINK_SIGNS.names, row, strict=True)))
+    (table,) = learn_vectors(iter([pa.Table.from_pylist(rows, LINK_SIGNS)]))
     return Vectors(*(frozen(column.combine_chunks().flatten(), np.int8) for column in table.columns))
 
 

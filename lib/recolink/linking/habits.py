@@ -23,12 +23,7 @@ WIDTH = _VIEWS * DIMENSIONS
 
 @kernel
 def habit_features(
-    vectors: Vectors,
-    spans: Array,
-    passages: Passages,
-    passage: Array,
-    offsets: Array,
-    choices: Array,
+    vectors: Vectors, spans: Array, passages: Passages, passage: Array, offsets: Array, choices: Array
 ) -> Array:
     """From the signs and the passage of each mention, and the signs of each candidate.
 

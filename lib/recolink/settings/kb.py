@@ -17,7 +17,7 @@ class KbSettings(Section):
     link_cap: int = Field(4096, ge=1)
     """The most in-links and out-links to keep for an entity. Overlaps of longer lists are estimated."""
     description_words: int = Field(100, ge=1)
-    """The words to keep from an entity's page. Past 750,000 entities it falls, to a third at 7 million."""
+    """The words to keep from an entity's page. Past 720,000 entities it falls, to a third at 7 million."""
     context_words: int = Field(400, ge=20)
     """The words to keep from around the links to a much-linked entity. Others keep fewer, most so in a huge dump."""
     gate_share: float = Field(0.002, ge=0, le=0.5)

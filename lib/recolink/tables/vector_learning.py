@@ -76,9 +76,8 @@ def _contests(links: Links, plan: Plan, chance: np.random.Generator) -> Iterator
     taught = np.flatnonzero(has_senses[name] | (plan.strangers > 0))
     run = np.cumsum(np.diff(links.first_word[taught], prepend=-1) != 0)  # Links that share their words stay together.
     for epoch in range(plan.epochs):
-        order = taught[
-            np.sort(chance.integers(1 << 31, size=len(run) + 1)[run] << 32 | np.arange(len(run))) & 0xFFFFFFFF
-        ]
+        turn = chance.integers(1 << 31, size=len(run) + 1)[run]
+        order = np.sort(turn << 32 | taught) & 0xFFFFFFFF
         for done in range(0, len(order), _BLOCK):
             block = order[done : done + _BLOCK]
             place = chance.random((plan.namesakes, len(block))) * count[name[block]]

@@ -10,7 +10,7 @@ from recolink.tables.corpus import Corpus
 
 MOST_LINKS = 1000
 """Of a hub's links, those from the lowest page ids stand for all."""
-_ROOMY_ENTITIES = 750_000
+_ROOMY_ENTITIES = 720_000
 """With more entities than this, lists shrink, so that a full English release stays under 8 GB."""
 _WELL_LINKED = 700
 _LEVELS = 1024
