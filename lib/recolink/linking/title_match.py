@@ -65,7 +65,7 @@ class TitleText(NamedTuple):
     def of(cls, titles: Joined, alphabet: Array) -> TitleText:
         text, start = titles
         points, bare_end = code_points(text), start[1:].copy()
-        qualified = np.flatnonzero(np.isin(np.append(points, 0)[bare_end - 1], _QUALIFIER_ENDS))
+        qualified = np.nonzero(np.append(points, 0)[bare_end - 1, None] == _QUALIFIER_ENDS)[0]
         bounds = zip(start[qualified].tolist(), bare_end[qualified].tolist(), strict=True)
         bare_end[qualified] = [first + len(bare_title(text[first:end])) for first, end in bounds]
         return cls(points, *look_up(alphabet, points), start, bare_end)
