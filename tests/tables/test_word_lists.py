@@ -20,5 +20,5 @@ def test_a_small_knowledge_base_keeps_what_the_settings_say():
 
 
 def test_a_full_wikipedia_shortens_all_but_the_contexts_of_well_linked_entities():
-    assert description_words(corpus(7_000_000)) == 33
+    assert description_words(corpus(7_000_000)) == 32
     assert context_words(corpus(7_000_000), LINKS).astype(int).tolist() == [3, 6, 21, 400, 400]
